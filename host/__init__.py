@@ -1,0 +1,1 @@
+"""Bursts of sympathetic nerve activity from skin conductance."""
