@@ -26,7 +26,7 @@ class Result:
     driver: Floats  # nerve activity in each tick, as the peak in uS of the response that it causes
     threshold_us: Floats  # the smallest burst that would have been reported
     flags: NDArray[np.uint8]  # bits of poral.Flag
-    model: Model  # the response shape that was used
+    shape: Model  # the response that one burst was taken to cause
     settings: dict[str, str | float | bool]  # everything else that decided the result
     markers: tuple[Marker, ...] = ()
 
