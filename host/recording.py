@@ -22,3 +22,5 @@ class Recording:
     rate_hz: float
     markers: tuple[Marker, ...] = field(default=())
     start_unix_s: float | None = None  # clock time of the first sample; UTC if the file has no zone
+    utc_offset_s: float = 0.0  # the file's zone, in which events that name none are read
+    start_s: float = 0.0  # the first sample on the file's own time axis, which its events use

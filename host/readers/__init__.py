@@ -1,55 +1,87 @@
 """Recordings and their markers, from the files that devices save."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
+from poral.files import StrPath
+from poral.readers.find import events_beside, find_recordings, parts_of
+from poral.readers.grid import join, require_size
+from poral.readers.request import Request
 from poral.recording import Marker, Recording
+
+__all__ = ["find_recordings", "read", "read_markers"]
 
 
 def read(
-    path: str | PathLike[str],
+    path_or_paths: StrPath | Iterable[StrPath],
     *,
     rate_hz: float | None = None,
     channel: str | int | None = None,
     unit: str | None = None,
 ) -> Recording:
-    import pandas as pd
+    """Read a file, an E4's folder or zip, or several files of one person joined by their clocks.
 
-    path = Path(path)
-    path = path / "EDA.csv" if path.is_dir() else path
-    table = pd.read_csv(path)
-    if "eda_us" in table:
-        time_s = table["time_s"].to_numpy()
-        rate = round((len(time_s) - 1) / (time_s[-1] - time_s[0]), 3)
-        found = Recording(table["eda_us"].to_numpy(float), rate)
-    else:
-        values = np.loadtxt(path)
-        found = Recording(values[2:], values[1], (), values[0])
-    for beside in (path.with_suffix(".events.csv"), path.with_name("tags.csv")):
-        if beside.exists():
-            markers = read_markers(beside, found)
-            return Recording(found.eda_us, found.rate_hz, markers, found.start_unix_s)
-    return found
+    The options give what a file leaves out: the rate, the channel's name or number from 1, and
+    its unit (uS, nS, mS, S, ohm, kohm or Mohm). The markers are the file's own and those of an
+    events file beside it. A ValueError or OSError names the file and the cause.
+    """
+    from poral.readers.formats import read_file  # pandas is slow to import
+
+    request = Request(rate_hz, channel, unit)
+    single = isinstance(path_or_paths, str | PathLike)
+    paths = [Path(path) for path in ([path_or_paths] if single else path_or_paths)]  # type: ignore
+    if not paths:
+        raise ValueError("there is no file to read")
+    parts = []
+    for file in dict.fromkeys(file for path in paths for file in parts_of(path)):
+        with _blaming(file):
+            parts.append(read_file(file, request))
+    with _blaming(", ".join(map(str, paths[:3]))):
+        recording = join(parts)
+        require_size(recording.eda_us.size, recording.eda_us.size / recording.rate_hz)
+        if np.isnan(np.fmax.reduce(recording.eda_us)):
+            raise ValueError("every sample is blank")
+    markers = list(recording.markers)
+    for file in dict.fromkeys(file for path in paths for file in events_beside(path)):
+        own = set(markers)
+        markers += (marker for marker in read_markers(file, recording) if marker not in own)
+    return replace(recording, markers=_in_order(markers))
 
 
-def read_markers(path: str | PathLike[str], recording: Recording) -> tuple[Marker, ...]:
-    import pandas as pd
+def read_markers(path: StrPath, recording: Recording) -> tuple[Marker, ...]:
+    """Read a table of events, or of stretches to exclude, in seconds from the first sample."""
+    from poral.readers import markers
+    from poral.readers.text import Text
 
-    if Path(path).name == "tags.csv":
-        return tuple(Marker(t - recording.start_unix_s) for t in np.loadtxt(path, ndmin=1))
-    return tuple(Marker(*row) for row in pd.read_csv(path).itertuples(index=False))
+    with _blaming(path):
+        return _in_order(markers.read(Text(Path(path)), recording))
 
 
-def find_recordings(paths: Iterable[str | PathLike[str]]) -> list[Path]:
-    found = []
-    for path in map(Path, paths):
-        if not path.is_dir():
-            found.append(path)
-            continue
-        for file in sorted(path.rglob("*.csv")):
-            if not file.name.endswith(("events.csv", "tags.csv")):
-                found.append(file.parent if file.name == "EDA.csv" else file)
-    return found
+def _in_order(markers: Iterable[Marker]) -> tuple[Marker, ...]:
+    rounded = (
+        m._replace(onset_s=round(m.onset_s, 6), duration_s=round(m.duration_s, 6)) for m in markers
+    )
+    return tuple(sorted(rounded, key=lambda marker: marker.onset_s))
+
+
+@contextmanager
+def _blaming(path: StrPath) -> Iterator[None]:
+    """Names the file in every error. The formats' libraries raise anything at a damaged file."""
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore", RuntimeWarning)
+            yield
+    except (ValueError, ImportError) as error:
+        kind = ImportError if isinstance(error, ImportError) else ValueError
+        raise kind(f"{path}: {error}") from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise
+        cause = f"{type(error).__name__}: {error}"
+        raise ValueError(f"{path}: damaged, or not what its name says ({cause})") from error

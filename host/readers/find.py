@@ -1,0 +1,171 @@
+"""Which files are recordings, and which belong to one."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from poral.files import StrPath
+
+_ENDINGS = r"(?i).*\.(csv|tsv|txt|csv\.gz|tsv\.gz|txt\.gz|xlsx|acq|avro|edf|mat|xdfz?|zip)"
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+_EVENTS = "events|markers|tags|triggers"
+OTHER_SENSORS = r"(?i:(.*[_ -])?(ACC|BVP|HR|IBI|TEMP)\.csv)"
+_COMPANION = (
+    rf"(?i)(.*[._ -])?({_EVENTS}|exclude|exclusions)\.(csv|tsv|txt|xlsx)|{OTHER_SENSORS}"
+    r"|(readme|licen[cs]e|changes|changelog|info|notes|participants|demographics)\.\w+"
+    r"|.*\.(json|md|png|pdf|html)|.*_(timesyncs|timesyncmap)\.csv"  # the last two are EmotiBit's
+    r"|.*_(scans|sessions|channels|electrodes|beh|stim|physioevents)\.tsv(\.gz)?"
+    r"|sub-.*_(eeg|ieeg)\.edf|.*_recording-(cardiac|ecg|ppg|pulse|resp|breath|eye)[^_]*_physio\..*"
+)
+_HIDDEN = (".", "~$", "__MACOSX")
+_BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli", "phenotype")
+
+
+def find_recordings(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    """The recordings among files and, recursively, folders. `read` takes each of them.
+
+    A folder of several people's Avro files gives a pattern for each, such as `P01_*.avro`.
+    """
+    given = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+    # A shell's *.csv also names the events files. One file alone is taken as meant.
+    files = [path for path in given if path.is_file() and len(given) > 1]
+    kept = _recordings_among(files)
+    found: list[Path] = []
+    seen: set[Path] = set()
+    for path in given:
+        if path.is_dir():
+            found += _walk(path, seen)
+        elif len(given) == 1 or not path.is_file():
+            found.append(path)
+        elif path in kept:
+            found.append(kept[path])
+    return list(dict.fromkeys(found))
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The files that hold a recording's samples."""
+    if path.name.endswith("_*.avro") and not path.exists():
+        return _avro_groups(path.parent).get(path.name.removesuffix("_*.avro"), [path])
+    if not path.is_dir():
+        return [path]
+    if eda := [file for file in _listing(path) if file.name.lower() == "eda.csv"]:
+        return eda[:1]
+    groups = _avro_groups(path)
+    if len(groups) == 1:
+        return groups.popitem()[1]
+    if groups:
+        raise ValueError(f"{path} holds Avro files of {', '.join(groups)}: give one person's")
+    raise ValueError(f"{path} is a folder with neither an E4's EDA.csv nor Avro files: give a file")
+
+
+def events_beside(path: Path) -> list[Path]:
+    """The events files that belong to a recording."""
+    if path.name.lower().endswith(("_physio.tsv.gz", "_physio.tsv")):
+        return inherited(path, "events.tsv")[-1:]
+    if path.is_dir():
+        path = path.resolve() if path.name in ("", "..") else path
+        stem, inside = path.name, path
+    else:
+        stem = Path(path.name.removesuffix(".gz")).stem.removesuffix("_*")
+        inside = path.parent
+    stems = {stem, re.sub(r"(?i)[._-](eda|gsr|ea)$", "", stem)}
+    pattern = rf"(?i)({'|'.join(map(re.escape, stems))})[._ -]({_EVENTS})"
+    found = [file for file in _listing(path.parent) if re.fullmatch(pattern, file.stem)]
+    if path.is_dir() or stem.lower() == "eda":  # the folder is this recording's alone
+        found += [
+            file
+            for file in _listing(inside)
+            if re.fullmatch(rf"(?i)(eda[._])?({_EVENTS})", file.stem)
+        ]
+    tables = [file for file in found if file.suffix.lower() in _TABLES]
+    tables.sort(key=lambda file: _TABLES.index(file.suffix.lower()), reverse=True)
+    return list({file.with_suffix(""): file for file in tables}.values())  # a CSV over its workbook
+
+
+def inherited(path: Path, ending: str) -> list[Path]:
+    """The files that apply to a BIDS file by the inheritance principle, the nearest last."""
+    entities = set(path.name.split("_")[:-1])
+    found: list[Path] = []
+    for folder in path.absolute().parents[:4]:  # data type, session, subject, data set
+        files = (file for file in _listing(folder) if file.name.split("_")[-1] == ending)
+        fitting = [file for file in files if set(file.name.split("_")[:-1]) <= entities]
+        found = sorted(fitting, key=lambda file: len(file.name)) + found
+        if not any(part.startswith("sub-") for part in folder.parts[-3:]):
+            break
+    return found
+
+
+def zipped_eda(archive: zipfile.ZipFile) -> list[str]:
+    return [name for name in archive.namelist() if name.lower().split("/")[-1] == "eda.csv"]
+
+
+def _listing(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith(_HIDDEN))
+
+
+def _avro_groups(folder: Path) -> dict[str, list[Path]]:
+    """Files are named <participant>_<start>.avro."""
+    groups: dict[str, list[Path]] = {}
+    for file in _listing(folder):
+        if file.suffix.lower() == ".avro":
+            groups.setdefault(re.sub(r"_\d{9,}$", "", file.stem), []).append(file)
+    return groups
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in seen:  # links may loop
+        return
+    seen.add(folder.resolve())
+    entries = _listing(folder)
+    names = {entry.name.lower() for entry in entries}
+    if "summary.json" in names and names & {"signals.csv", "events.csv"}:
+        return
+    if "eda.csv" in names:
+        yield folder
+    else:
+        files = [e for e in entries if re.fullmatch(_ENDINGS, e.name) and not e.is_dir()]
+        yield from _recordings_among([file for file in files if _may_hold_eda(file)]).values()
+    aside = _BIDS_ASIDE if "dataset_description.json" in names else ()
+    for entry in entries:
+        if entry.is_dir() and entry.name not in aside:
+            yield from _walk(entry, seen)
+
+
+def _may_hold_eda(file: Path) -> bool:
+    """A zip does unless it was unpacked or holds other things. A damaged one gets reported."""
+    if file.suffix.lower() != ".zip":
+        return True
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return bool(zipped_eda(archive)) and not (file.with_suffix("") / "EDA.csv").exists()
+    except (OSError, zipfile.BadZipFile):
+        return True
+
+
+def _recordings_among(files: list[Path]) -> dict[Path, Path]:
+    """For each file that holds samples, the recording that it is or is part of."""
+    found, among = {}, set(files)
+    avro = {
+        folder: _avro_groups(folder)
+        for folder in {f.parent for f in files if f.suffix.lower() == ".avro"}
+    }
+    for file in files:
+        # EmotiBit's parser writes a file for each tag beside the raw one, and EA stands for all.
+        stems = (file.stem, re.sub(r"_[A-Z][A-Z0-9%]$", "", file.stem))
+        parsed = {file.with_name(f"{stem}_EA.csv") for stem in stems} - {file}
+        if any(path in among and _is_emotibit(path) for path in parsed):
+            continue
+        if not file.name.startswith(_HIDDEN) and not re.fullmatch(_COMPANION, file.name):
+            found[file] = file
+    for folder, groups in avro.items():
+        for person, group in groups.items():
+            if len(group) > 1 and among.issuperset(group):
+                whole = folder if len(groups) == 1 else folder / f"{person}_*.avro"
+                found |= dict.fromkeys(group, whole)
+    return found
+
+
+def _is_emotibit(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return b"EmotiBitTimestamp" in stream.read(1000)

@@ -1,0 +1,40 @@
+"""Markers from a channel that holds a code while something happens."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poral.recording import Marker
+from poral.reference.units import Floats
+
+TRIGGER = r"(markers?|marks?|events?|triggers?|trig|ttl|digital|stim|stimulus|labels?|condition)\d*"
+
+
+def levels(values: Floats) -> Floats:
+    """Whole codes as they are; an analog line as high or low."""
+    values = np.nan_to_num(values, posinf=0, neginf=0)
+    codes = np.rint(values)
+    if np.abs(values - codes).max(initial=0) < 0.05:
+        return codes
+    return np.where(values > values.max() / 2, np.rint(values.max()), 0.0)
+
+
+def changes(codes: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each run of one code starts."""
+    return np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]][: len(codes)])
+
+
+def pulses(time_s: Floats, codes: NDArray[Any], end_s: float, name: str = "") -> list[Marker]:
+    """A marker for each run of a code other than zero. One of over a second is a period."""
+    starts = changes(codes)
+    onsets_s = time_s[starts]
+    markers = []
+    for onset_s, held_s, code in zip(
+        onsets_s.tolist(), np.diff(onsets_s, append=end_s).tolist(), codes[starts], strict=True
+    ):
+        label = code if isinstance(code, str) else f"{code + 0:.12g}"
+        if label not in ("", "0") and len(starts) > 1:
+            label = f"{name}={label}" if name else label
+            markers.append(Marker(onset_s, held_s if held_s > 1.001 else 0.0, label))
+    return markers
