@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 StrPath = str | os.PathLike[str]
 
+PARTIAL_PATTERN = ".poral-*.partial"  # what a killed process can leave behind
+
 
 @contextmanager
 def open_atomically(path: StrPath) -> Iterator[BinaryIO]:
@@ -20,7 +22,7 @@ def open_atomically(path: StrPath) -> Iterator[BinaryIO]:
         return
     target = target.resolve()  # a link keeps pointing at the file
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = target.with_name(PARTIAL_PATTERN.replace("*", uuid.uuid4().hex))
     try:
         with partial.open("xb") as file:
             yield file

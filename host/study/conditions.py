@@ -1,0 +1,47 @@
+"""One row for each label of a recording."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from poral.recording import Marker
+from poral.result import Result
+from poral.study.periods import measures, totals
+from poral.study.trials import LEDALAB_COLUMNS, trial_table
+
+
+def condition_table(
+    result: Result, markers: Sequence[Marker], window_s: tuple[float, float]
+) -> pd.DataFrame:
+    trials = trial_table(result, markers, window_s)
+    stretches = _stretches(trials, window_s)
+    total = totals(result, stretches["start_s"].to_numpy(), stretches["stop_s"].to_numpy())
+    pooled = total.groupby(stretches["label"]).sum()
+    trials = trials.astype({"nSCR": float})
+    trials["responded"] = np.sign(trials["nSCR"])
+    by_label = trials.groupby("label", sort=False)
+    table = pd.DataFrame({"n_markers": by_label.size(), "duration_s": pooled["duration_s"]})
+    table = table.join(measures(pooled)).assign(
+        n_valid_trials=by_label["nSCR"].count(), response_share=by_label["responded"].mean()
+    )
+    table = table.join(by_label[LEDALAB_COLUMNS].mean()).reindex(trials["label"].unique())
+    scored = pd.concat([table["n_bursts"], table["nSCR"]]).dropna()
+    silent = scored.empty or (scored == 0).all()
+    table["non_responder"] = pd.Series(None if scored.empty else silent, table.index, "boolean")
+    return table.rename_axis("label").reset_index()
+
+
+def _stretches(trials: pd.DataFrame, window_s: tuple[float, float]) -> pd.DataFrame:
+    """The time that belongs to each label, with no second of it counted twice."""
+    lasts = trials["duration_s"] > 0  # a marker with no duration stands for its response window
+    table = pd.DataFrame(
+        {
+            "label": trials["label"],
+            "start_s": trials["onset_s"] + np.where(lasts, 0, window_s[0]),
+            "stop_s": trials["onset_s"] + np.where(lasts, trials["duration_s"], window_s[1]),
+        }
+    ).sort_values("start_s", ignore_index=True)
+    covered_s = table.groupby("label")["stop_s"].cummax().groupby(table["label"]).shift()
+    table["start_s"] = np.minimum(np.fmax(table["start_s"], covered_s), table["stop_s"])
+    return table

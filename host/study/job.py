@@ -1,0 +1,79 @@
+"""One recording's way from its file to its folder."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+import pandas as pd
+
+from poral.readers import read, read_markers
+from poral.reference.units import TICK_S
+from poral.result import Result
+from poral.study.design import Design, name_periods
+from poral.study.exclusions import Exclusions
+from poral.study.folder import MARKER_TABLES, save_result
+from poral.study.spans import MIN_VALID_SHARE
+
+Analysis = Callable[..., Result]  # called as analysis(recording, exclude=[(start_s, stop_s), ...])
+
+
+class Outcome(NamedTuple):
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    folder: Path
+    design: Design
+    exclusions: Exclusions | None
+    analysis: Analysis
+    read_options: Mapping[str, Any]
+    # Dask answers a task that it has seen before from memory, and so would write nothing.
+    run: UUID = field(default_factory=uuid4)
+
+    def __call__(self, on_stage: Callable[[str], object] = str) -> Outcome:
+        on_stage("reading")
+        recording = read(self.source, **self.read_options)
+        markers, problem = recording.markers, ""
+        if self.design.events is not None:
+            markers = read_markers(self.design.events, recording)
+        if self.design.period_names:
+            try:
+                markers = name_periods(markers, self.design.period_names)
+            except ValueError as error:  # its figure, with the presses, is what shows the cause
+                problem = str(error)
+        exclude = self.exclusions.stretches_s(recording) if self.exclusions else []
+        on_stage("analysing")
+        result = self.analysis(replace(recording, markers=markers), exclude=exclude)
+        origin = {
+            "source": str(self.source),
+            "start_unix_s": recording.start_unix_s,
+            "excluded_s": exclude,
+            "problem": problem,
+            "notes": _notes(result),
+        }
+        del recording  # at 2,000 Hz it is 500 times the size of the result
+        on_stage("writing")
+        summary, tables = save_result(
+            result, self.folder, self.design.response_window_s, self.design.window_s, origin
+        )
+        if problem:
+            tables = {name: tables[name] for name in tables if name not in MARKER_TABLES}
+        return Outcome(summary, tables)
+
+
+def _notes(result: Result) -> str:
+    notes = []
+    if not result.valid.any():
+        notes.append("No valid data.")
+    elif result.valid.mean() < MIN_VALID_SHARE:
+        notes.append("Mostly not valid.")
+    end_s = result.time_s.size * TICK_S
+    outside = sum(m.onset_s + m.duration_s < 0 or m.onset_s > end_s for m in result.markers)
+    if outside:
+        notes.append(f"{outside} of {len(result.markers)} markers lie outside the recording.")
+    return " ".join(notes)

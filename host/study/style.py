@@ -1,0 +1,69 @@
+"""What every figure shares."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from poral.files import open_atomically
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+BLUE, ORANGE, GREEN, PURPLE, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00"
+INK, GREY = "#222222", "#9A9A9A"
+PALETTE = (BLUE, RED, GREEN, PURPLE, ORANGE, "#56B4E9", "#882255", "#999933")
+FONT_PT = 9
+
+_DPI = 200
+
+
+def colours(labels: Sequence[str]) -> dict[str, str]:
+    """By sorted order, so that a condition has one colour for every participant."""
+    return dict(zip(sorted(set(labels)), PALETTE, strict=False))
+
+
+def shorten(label: str, length: int = 24) -> str:
+    label = " ".join(label.split()) or "unlabelled"
+    return label if len(label) <= length else label[: length - 1] + "…"
+
+
+def dress(axes: Axes, y_label: str, x_label: str = "") -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=FONT_PT - 1, length=3)
+    axes.locator_params(axis="y", nbins=4)
+    axes.ticklabel_format(useOffset=False, style="plain")
+    axes.set_ylabel(y_label, fontsize=FONT_PT)
+    axes.set_xlabel(x_label, fontsize=FONT_PT)
+
+
+def caption(figure: Figure, title: str, x: float) -> None:
+    if title:
+        y = 1 - 0.1 / figure.get_figheight()
+        figure.text(x, y, shorten(title, 50), va="top", weight="bold", parse_math=False)
+
+
+def legend(axes: Axes, entries: Sequence[tuple[Artist, str]], place: Mapping[str, Any]) -> None:
+    """Labels are shown as typed: to matplotlib, "$" opens a formula and "_" hides an entry."""
+    handles = [handle for handle, _ in entries]
+    style: dict[str, Any] = {
+        "frameon": False,
+        "fontsize": FONT_PT - 1,
+        "handlelength": 1.4,
+        "borderaxespad": 0,
+    }
+    box = axes.legend(handles, ["-"] * len(handles), **style, **place)
+    for text, (_, label) in zip(box.get_texts(), entries, strict=True):
+        text.set(text=label, parse_math=False)
+
+
+def save_figure(path: Path, draw: Callable[[Figure], object]) -> None:
+    """Without pyplot, which keeps every figure alive and may want a display."""
+    figure = Figure(dpi=_DPI)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables have the label in full
+        draw(figure)
+        with open_atomically(path) as file:
+            figure.savefig(file, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
