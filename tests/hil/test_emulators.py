@@ -1,0 +1,139 @@
+import re
+import struct
+import subprocess
+from functools import cache
+
+import numpy as np
+import pytest
+
+from poral.hil.boards import BOARDS
+from poral.hil.harness import check, check_emulated, check_image
+from poral.hil.image import Image, build_image, write_sources
+from poral.hil.lines import build_simavr, open_process
+from poral.hil.link import Link
+from poral.hil.script import recording_script, simulated_script
+from poral.reference.model import MODELS
+from poral.reference.sensor import parse_sensor
+from poral.reference.settings import Settings
+from poral.reference.simulate import simulate
+
+EMULATED = ["microbit", "mps2-an386", "hifive1", "uno"]
+BUILDS = [(b, p) for b in EMULATED for p in ("tiny", "wearable") if (b, p) != ("uno", "wearable")]
+BUDGETS = [
+    ("mps2-an386", "instructions_per_sample", {"wearable": 2000, "tiny": 1000}),
+    ("microbit", "instructions_per_sample", {"wearable": 12000, "tiny": 6000}),
+    ("mps2-an386", "ram_bytes", {"wearable": 1024, "tiny": 512}),
+    ("mps2-an386", "flash_bytes", {"wearable": 6144, "tiny": 4096}),
+]
+TINY = Settings(profile="tiny")
+SHORT = list(recording_script(simulate(30, bursts_per_min=10).eda_us))
+
+
+@cache
+def measured(board, profile, model):
+    settings = Settings(profile=profile, shape=MODELS[model]())
+    return check_emulated(BOARDS[board], settings, simulated_script(settings))
+
+
+def check_edited(board, folder, edit, name="poral.c"):
+    write_sources(TINY, folder)
+    (folder / name).write_text(edit((folder / name).read_text()))
+    return check_image(Image(BOARDS[board], folder).build(), TINY, SHORT)
+
+
+def before_push(statements):
+    """An edit of app.c that runs `statements` in a function that wraps poral_push."""
+    wrapper = f"""__attribute__((noinline)) static void extra(void) {{ {statements} }}
+        #define poral_push(...) (extra(), poral_push(__VA_ARGS__))
+        static void perform("""
+    return lambda text: text.replace("static void perform(", wrapper)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("board", "profile"), BUILDS)
+def test_every_output_equals_the_reference(board, profile, model):
+    report = measured(board, profile, model)
+    assert (report.samples, report.first_mismatch, report.loaded_params) == (1440, None, False)
+    assert report.outputs >= 1440 and report.bursts > 20
+    assert report.worst_instructions <= 5 * report.instructions_per_sample
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("profile", ["tiny", "wearable"])
+@pytest.mark.parametrize(("board", "figure", "limits"), BUDGETS)
+def test_budget(board, figure, limits, profile, model):
+    assert getattr(measured(board, profile, model), figure) <= limits[profile]
+
+
+@pytest.mark.parametrize(
+    ("sensor", "rate_hz"), [("shimmer3", 10.24), ("emotibit,readings=5", 15), ("bitalino", 1)]
+)
+def test_sensors_and_rates_where_int_has_16_bits(sensor, rate_hz):
+    settings = Settings(profile="tiny", rate_hz=rate_hz, sensor=parse_sensor(sensor))
+    raw = simulated_script(settings)[-round(62 * rate_hz) :]
+    report = check_emulated(BOARDS["uno"], settings, raw)
+    assert report.first_mismatch is None and report.bursts > 2
+
+
+@pytest.mark.parametrize("board", EMULATED)
+def test_the_meters_read_a_known_load(tmp_path, board):
+    def load(nops, size):
+        nop = f'__asm__ volatile(".rept {nops}\\n nop\\n .endr");'
+        return before_push(f"volatile char a[{size}]; a[0] = 0; (void)a[0]; {nop}")
+
+    light = check_edited(board, tmp_path, load(100, 400), "app.c")
+    heavy = check_edited(board, tmp_path, load(600, 440), "app.c")
+    more = heavy.instructions_per_sample - light.instructions_per_sample
+    assert more == pytest.approx(500, abs=3 if board == "uno" else 0.11)
+    assert heavy.stack_bytes - light.stack_bytes == pytest.approx(40, abs=8)
+    assert 400 <= light.stack_bytes <= 440
+
+
+def test_an_image_with_one_wrong_constant_fails(tmp_path):
+    def nudge(source):
+        start = source.index("poral_default_params = {")
+        largest = max(re.findall(r"\b\d{6,9}\b", source[start : source.index(".sensor")]), key=int)
+        return source[:start] + source[start:].replace(largest, str(int(largest) * 99 // 100), 1)
+
+    report = check_edited("mps2-an386", tmp_path, nudge)
+    assert report.mismatches > 0
+    assert re.fullmatch(r"sample \d+: \w+ is -?\d+ on the board and .*", report.first_mismatch)
+
+
+@pytest.mark.parametrize("board", ["microbit", "hifive1"])
+def test_a_crash_is_reported_as_a_reset(tmp_path, board):
+    crash = before_push("static int calls; if (++calls == 100) __builtin_trap();")
+    with pytest.raises(ConnectionError, match="after 48 samples, the board was reset"):
+        check_edited(board, tmp_path, crash, "app.c")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_tiny_keeps_up_on_the_uno(tmp_path, model):
+    settings = Settings(profile="tiny", shape=MODELS[model]())
+    image = build_image(BOARDS["uno"], settings, tmp_path)
+    with open_process([build_simavr(tmp_path), image.elf, "0"]) as line:
+        report = check(Link(line), settings, SHORT)
+    assert report.mismatches == 0
+    assert 500 < report.worst_microseconds < 250_000 / 4
+
+
+def test_what_does_not_fit_the_uno_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="use --profile tiny"):
+        build_image(BOARDS["uno"], Settings(profile="offline"), tmp_path)
+    assert not list(tmp_path.glob("poral.[eh][le]?"))
+
+
+def test_the_nrf52840_image_starts_with_its_vectors(tmp_path):
+    image = build_image(BOARDS["nrf52840"], Settings(), tmp_path)
+    stack, reset = struct.unpack_from("<2I", (tmp_path / "poral.bin").read_bytes())
+    symbols = subprocess.check_output(["arm-none-eabi-nm", image.elf], text=True)
+    assert 0x2000_0000 < stack <= 0x2004_0000 and stack % 8 == 0
+    assert f"{reset - 1:08x} T bare_start" in symbols
+    assert not re.search(r"malloc|__aeabi_[fd]", symbols)
+    with pytest.raises(ValueError, match="no emulator"):
+        check_image(image, Settings(), SHORT)
+
+
+def test_a_recording_of_nothing_is_not_a_pass():
+    with pytest.raises(ValueError, match="nothing was compared"):
+        check_emulated(BOARDS["hifive1"], TINY, recording_script(np.empty(0)))
