@@ -4,13 +4,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from poral.files import StrPath
-from poral.readers.find import events_beside, find_recordings, parts_of
+from poral.readers.find import as_paths, events_beside, find_recordings, parts_of
 from poral.readers.grid import join, require_size
 from poral.readers.request import Request
 from poral.recording import Marker, Recording
@@ -34,8 +33,7 @@ def read(
     from poral.readers.formats import read_file  # pandas is slow to import
 
     request = Request(rate_hz, channel, unit)
-    single = isinstance(path_or_paths, str | PathLike)
-    paths = [Path(path) for path in ([path_or_paths] if single else path_or_paths)]  # type: ignore
+    paths = as_paths(path_or_paths)
     if not paths:
         raise ValueError("there is no file to read")
     parts = []

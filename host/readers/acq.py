@@ -63,9 +63,9 @@ def read(path: Path, request: Request) -> Recording:
         samples, codes = np.concatenate([np.empty((0, 2)), *blocks]).T
         name = names[i] if names.count(names[i]) == 1 else f"{names[i]} {i + 1}"
         markers += pulses(samples / found[i].samples_per_second, codes, len(values) / rate_hz, name)
-    start = segments[0].date_created_utc if len(segments) == 1 else None  # pauses stop the clock
+    begun = segments[0].date_created_utc if len(segments) == 1 else None  # pauses stop the clock
     eda_us = request.microsiemens(values, channels[chosen])
-    return Recording(eda_us, rate_hz, tuple(markers), start.timestamp() if start else None)
+    return Recording(eda_us, rate_hz, tuple(markers), begun.timestamp() if begun else None)
 
 
 def _blocks(reader: Any, wanted: list[int]) -> Iterator[tuple[int, int, Floats]]:
@@ -73,9 +73,8 @@ def _blocks(reader: Any, wanted: list[int]) -> Iterator[tuple[int, int, Floats]]
     channels = reader.datafile.channels
 
     def scaled(i: int, raw: Any) -> Floats:
-        return np.asarray(raw, float) * float(channels[i].raw_scale_factor) + float(
-            channels[i].raw_offset
-        )
+        block: Floats = raw.astype(float)
+        return block * float(channels[i].raw_scale_factor) + float(channels[i].raw_offset)
 
     if not reader.is_compressed:
         for buffers in reader.stream(wanted):

@@ -12,6 +12,7 @@ from poral.readers.request import CONDUCTANCES, RESISTANCES, says, words
 from poral.reference.units import Floats
 
 DAY_S = 86400
+SERIAL_DAYS = 30_000, 70_000  # 1982 to 2091 in a spreadsheet
 SECONDS = {
     r"ms|msecs?|millis|milli ?sec(ond)?s?": 1e-3,
     r"us|usecs?|micros|micro ?sec(ond)?s?": 1e-6,
@@ -52,6 +53,12 @@ class Stamps(NamedTuple):
 
 def tidy(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip(" \t\0\ufeff")
+
+
+def label(cell: str) -> str:
+    """A label as it was meant: less the apostrophe that keeps a spreadsheet from running it."""
+    cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip(" \t\0")
+    return "" if cell == "n/a" else re.sub(r"^'(?=[-=+@'\s])", "", cell)
 
 
 def is_missing(cell: str) -> bool:
@@ -106,6 +113,11 @@ def numbers(column: "pd.Series[str]", mark: str | None, unit: str = "") -> Float
 
 def seconds_per(unit: str) -> float | None:
     return next((scale for pattern, scale in SECONDS.items() if says(unit, pattern)), None)
+
+
+def from_serial(days: Floats) -> Floats:
+    """Unix time from a spreadsheet's date, which counts days from 1900."""
+    return ((days - 25569) * DAY_S).round(4)
 
 
 def unix_scale(value: float) -> float | None:

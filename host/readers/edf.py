@@ -21,7 +21,7 @@ def read(path: Path, request: Request) -> Recording:
     rate_hz = request.rate(signal.sampling_frequency)
     eda_us = request.microsiemens(signal.data, channels[chosen])
     if edf.reserved.startswith("EDF+D"):
-        # edfio has no public way to the records' times: each record's annotations start with its own.
+        # edfio keeps the records' times private. Each is the first of its record's annotations.
         records = edf._timekeeping_signal.digital.reshape(edf.num_data_records, -1)
         starts_s = np.array([float(record.tobytes().split(b"\x14")[0]) for record in records])
         within_s = np.arange(signal.samples_per_data_record) / rate_hz

@@ -44,7 +44,9 @@ def read_raw(text: Text, request: Request) -> Recording:
     # A packet's time is that of its last value.
     before_last = np.repeat(np.cumsum(counts), counts) - 1 - np.arange(len(values))
     times_s = np.repeat(ends_s, counts) - before_last / _RATE_HZ
-    eda_us, rate_hz, first_s = on_grid(times_s, request.microsiemens(np.array(values, float), _EA))
+    eda_us, rate_hz, first_s = on_grid(
+        times_s, request.microsiemens(pd.to_numeric(np.array(values, object), errors="coerce"), _EA)
+    )
     unix_s = first_s + max(clocks_s) if clocks_s else None  # the sync that was delayed least
     return Recording(eda_us, request.rate(rate_hz), _markers(notes, first_s), unix_s)
 
@@ -59,7 +61,7 @@ def read_parsed(table: Table, path: Path, request: Request) -> Recording:
     frame = table.load([time, column[0], *clock]).dropna(subset=time)
     times_s = frame[time].to_numpy() / 1000
     eda_us, rate_hz, first_s = on_grid(times_s, request.microsiemens(frame[column[0]], _EA))
-    unix_s = float(frame[clock[0]].iloc[0] - times_s[0] + first_s) if clock else 0.0
+    unix_s = float((frame[clock[0]] - times_s).iloc[:100].median() + first_s) if clock else 0.0
     beside = (path.with_name(f"{path.stem[:-2]}{tag}.csv") for tag in ("UN", "LM"))
     notes = [note for file in beside if file.is_file() for note in _packets(Text(file), "UN|LM")]
     synced = unix_scale(unix_s) == 1  # without a time sync the clock starts at zero

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from os import PathLike
 from pathlib import Path
 
 from poral.files import StrPath
@@ -27,7 +28,7 @@ def find_recordings(paths: StrPath | Iterable[StrPath]) -> list[Path]:
 
     A folder of several people's Avro files gives a pattern for each, such as `P01_*.avro`.
     """
-    given = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+    given = as_paths(paths)
     # A shell's *.csv also names the events files. One file alone is taken as meant.
     files = [path for path in given if path.is_file() and len(given) > 1]
     kept = _recordings_among(files)
@@ -41,6 +42,10 @@ def find_recordings(paths: StrPath | Iterable[StrPath]) -> list[Path]:
         elif path in kept:
             found.append(kept[path])
     return list(dict.fromkeys(found))
+
+
+def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
 
 
 def parts_of(path: Path) -> list[Path]:

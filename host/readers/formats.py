@@ -49,9 +49,8 @@ def _read_zip(path: Path, request: Request) -> Recording:
         names = zipped_eda(archive)
         if len(names) != 1:
             raise ValueError(f"a zip must hold one EDA.csv, not {len(names)}: unpack it first")
-        member = zipfile.Path(archive, names[0])
-        recording = _read_text(Text(member), request)
-        tags = member.parent / "tags.csv"
+        recording = _read_text(Text(zipfile.Path(archive, names[0])), request)
+        tags = zipfile.Path(archive, names[0][: -len("EDA.csv")] + "tags.csv")
         presses = markers.read(Text(tags), recording) if tags.exists() else []
     return replace(recording, markers=(*recording.markers, *presses))
 

@@ -37,7 +37,8 @@ def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     step_s = span_s / (len(time_s) - 1)
     error_s = np.linspace(0, span_s, len(time_s))
     error_s -= time_s
-    if max(error_s.max(), -error_s.min()) < 0.02 * step_s:
+    wander = np.ptp(error_s) / step_s
+    if wander < 0.04 or (wander < 1.5 and _coarse(np.diff(time_s))):
         return values, _rounded(1 / step_s, span_s), first_s
 
     usual_s, steady = _usual_interval(np.diff(time_s))
@@ -48,9 +49,18 @@ def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     step_s, starts_s = _fit(beats, time_s, runs)
     slots = beats + np.rint((starts_s - starts_s[0]) / step_s).astype(np.int64)[runs]
     error_s = np.abs(time_s - starts_s[0] - slots * step_s)
-    jitter_s = max(0.75 * float(np.median(usual_s)), 0.02)
-    if np.quantile(error_s, 0.99) > jitter_s or error_s.max() > jitter_s + 1:
-        return *_nearest(time_s, values, gaps, step_s), first_s
+    packets = (np.diff(time_s) < step_s / 4).mean() > 0.4  # stamped when their last sample came
+    jitter_s = max(0.75 * (float(np.median(usual_s)) if packets else step_s), 0.02)
+    lasting_s = np.minimum(error_s, np.roll(error_s, 4))  # one late sample is no drift
+    if np.quantile(lasting_s, 0.99) > jitter_s or error_s.max() > jitter_s + 1:
+        if packets:
+            time_s = _unpacked(time_s, step_s)
+        else:  # a rate at which few samples are repeated, even where they come most slowly
+            intervals_s = np.diff(time_s)
+            blocks = _blocks(intervals_s[~gaps & (intervals_s > 0)])
+            step_s = float(np.quantile(np.square(blocks).sum(axis=1) / blocks.sum(axis=1), 0.9))
+        rate_hz = _rounded(1 / step_s, 0)
+        return _nearest(time_s, values, gaps, rate_hz), rate_hz, first_s
     slots = np.maximum(slots, 0)
     require_size(slots.max(), span_s)
     even = np.full(slots.max() + 1, np.nan)
@@ -82,6 +92,8 @@ def join(parts: list[Recording]) -> Recording:
 
 
 def _in_order(time_s: Floats, values: Floats) -> tuple[Floats, Floats]:
+    if len(time_s) < 2 or not np.isfinite(time_s).all():
+        raise ValueError("it needs two or more samples, each with a time")
     if (time_s[1:] >= time_s[:-1]).all():
         return time_s, values
     if (time_s[1:] <= time_s[:-1]).all():  # newest first
@@ -97,6 +109,12 @@ def _in_order(time_s: Floats, values: Floats) -> tuple[Floats, Floats]:
     return time_s[order], values[order]
 
 
+def _coarse(intervals_s: Floats) -> bool:
+    """Times such as 700 Hz in whole ms seem to skip a sample all the time."""
+    lengths_s, counts = np.unique(intervals_s.round(5), return_counts=True)
+    return lengths_s.tolist() in ([0.001, 0.002], [0.01, 0.02], [0.1, 0.2]) and counts.min() > 10
+
+
 def _blocks(intervals_s: Floats) -> Floats:
     size = int(np.clip(len(intervals_s) // 5, 1, _BLOCK))
     return intervals_s[: len(intervals_s) // size * size].reshape(-1, size)
@@ -105,15 +123,16 @@ def _blocks(intervals_s: Floats) -> Floats:
 def _usual_interval(intervals_s: Floats) -> tuple[Floats, bool]:
     """The longest interval to expect at each sample, and whether samples keep a steady beat."""
     blocks = _blocks(intervals_s)
-    medians = np.median(blocks, axis=1) if blocks.shape[1] > 4 else np.median(blocks)[None]
-    medians = np.pad(medians, 1, "edge")
-    medians = np.maximum.reduce([medians[:-2], medians[1:-1], medians[2:]])  # the rate may change
-    local_s = medians[np.minimum(np.arange(len(intervals_s)) // blocks.shape[1], len(medians) - 1)]
-    beats = intervals_s / local_s
-    on_beat = (beats > 0.5) & (np.abs(beats - np.rint(beats)) < 0.35)
-    # Packets stamped on arrival also come at whole multiples, but of next to nothing.
-    if on_beat.mean() > 0.95 and np.median(blocks.mean(axis=1)) < 2 * np.median(local_s):
-        return local_s, True
+    at = np.minimum(np.arange(len(intervals_s)) // blocks.shape[1], len(blocks) - 1)
+    for share in (0.2, 0.5):  # the lower finds the beat even if most samples were lost
+        beat_s = np.quantile(blocks, share, axis=1 if blocks.shape[1] > 4 else None, method="lower")
+        beat_s = np.pad(np.broadcast_to(beat_s, len(blocks)), 1, "edge")
+        local_s = np.maximum.reduce([beat_s[:-2], beat_s[1:-1], beat_s[2:]])[at]  # rates change
+        beats = intervals_s / local_s
+        on_beat = (beats > 0.5) & (np.abs(beats - np.rint(beats)) < 0.7 * share)
+        # Packets stamped on arrival also come at whole multiples, but of next to nothing.
+        if on_beat.mean() > 0.95 and np.median(blocks.mean(axis=1)) < np.median(local_s) / share:
+            return local_s, True
     longest_s = np.median(blocks.max(axis=1)) or np.median(intervals_s[intervals_s > 0])
     return np.maximum(local_s, longest_s), False
 
@@ -125,7 +144,8 @@ def _count_beats(time_s: Floats, usual_s: Floats, steady: bool) -> tuple[Bools, 
     """
     intervals_s = np.diff(time_s)
     pauses = intervals_s > 1.5 * usual_s
-    step_s = intervals_s[~pauses].mean() or intervals_s.mean()
+    ordinary = ~pauses & (intervals_s >= steady * usual_s / 2)
+    step_s = intervals_s[ordinary].mean() or intervals_s.mean()
     lag = time_s / step_s - np.arange(len(time_s))
     at = np.flatnonzero(pauses)
     after, before = lag[at + 1], lag[at]
@@ -149,18 +169,16 @@ def _fit(beats: Indices, time_s: Floats, runs: Indices) -> tuple[float, Floats]:
     return step_s, mean_s - mean_beat * step_s
 
 
-def _nearest(time_s: Floats, values: Floats, gaps: Bools, step_s: float) -> tuple[Floats, float]:
-    """For times that keep no one beat: the nearest sample, at a rate that seldom repeats one."""
-    intervals_s = np.diff(time_s)
-    if np.median(intervals_s) < step_s / 4:  # packets, stamped when their last sample came
-        ends = np.flatnonzero(np.r_[intervals_s > step_s / 2, True])
-        ends = np.repeat(ends, np.diff(ends, prepend=-1))
-        time_s = np.maximum.accumulate(time_s[ends] - (ends - np.arange(len(ends))) * step_s)
-        time_s -= time_s[0]
-    else:
-        blocks = _blocks(intervals_s[~gaps & (intervals_s > 0)])
-        step_s = float(np.quantile(np.square(blocks).sum(axis=1) / blocks.sum(axis=1), 0.9))
-    rate_hz = _rounded(1 / step_s, 0)
+def _unpacked(time_s: Floats, step_s: float) -> Floats:
+    """Each packet's samples, spaced back from its last."""
+    ends = np.flatnonzero(np.r_[np.diff(time_s) > step_s / 2, True])
+    ends = np.repeat(ends, np.diff(ends, prepend=-1))
+    spaced_s: Floats = np.maximum.accumulate(time_s[ends] - (ends - np.arange(len(ends))) * step_s)
+    return spaced_s - float(spaced_s[0])
+
+
+def _nearest(time_s: Floats, values: Floats, gaps: Bools, rate_hz: float) -> Floats:
+    """For times that keep no one beat: the sample nearest to each slot."""
     require_size(time_s[-1] * rate_hz, time_s[-1])
     # Each sample fills the slots up to halfway to its neighbours, but half a slot into a gap.
     reach_s = np.diff(time_s) / 2
@@ -168,7 +186,7 @@ def _nearest(time_s: Floats, values: Floats, gaps: Bools, step_s: float) -> tupl
     edges_s = np.c_[time_s[:-1] + reach_s, np.where(gaps, time_s[1:] - reach_s, 0)].ravel()
     edges = np.maximum.accumulate(np.ceil(np.r_[edges_s * rate_hz, time_s[-1] * rate_hz + 0.5]))
     spaced = np.c_[values, np.full(len(values), np.nan)].ravel()[:-1]
-    return np.repeat(spaced, np.diff(edges, prepend=0).astype(np.int64)), rate_hz
+    return np.repeat(spaced, np.diff(edges, prepend=0).astype(np.int64))
 
 
 def _rounded(rate_hz: float, span_s: float) -> float:

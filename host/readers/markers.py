@@ -1,10 +1,8 @@
 """A table of events, or of stretches to exclude."""
 
-import re
 from datetime import UTC, datetime
 
 import numpy as np
-import pandas as pd
 
 from poral.readers import cells
 from poral.readers.cells import DAY_S
@@ -36,60 +34,49 @@ def read(text: Text, recording: Recording) -> list[Marker]:
         return []
     table = Table(text, single=text.path.name.lower() == "tags.csv")
     onset, stop, duration, label = _columns(table)
-    timed = [i for i in (onset, stop, duration) if i is not None]
+    ends = [onset] if stop is None or duration is not None else [onset, stop]
+    timed = ends if duration is None else [*ends, duration]
     stamped = [i for i in timed if table.holds(i) == "stamp"]
     texts = [*stamped, *table.days(), *([] if label is None else [label])]
     frame = table.load([i for i in timed if i not in stamped], texts)
     if frame[onset].isna().all():
         return []
 
-    unit = table.columns[onset].unit or table.columns[onset].name
-    scale = _named_scale(unit, recording) or (1 if "trial_type" in table.title else None)
-    if onset not in stamped:
-        scale = scale or _unnamed_scale(frame[onset].to_numpy(float), recording, unit)
+    def named_scale(column: int) -> float | None:
+        unit = table.columns[column].unit or table.columns[column].name
+        return 1 / recording.rate_hz if says(unit, "samples?") else cells.seconds_per(unit)
 
-    def seconds(column: int) -> Floats:
-        if column in stamped:
-            return _from_stamps(table.stamps(frame, column), recording, column == onset)
-        written = frame[column].to_numpy(float)
-        unix = cells.unix_scale(float(np.nanmax(written, initial=0)))
-        own = _named_scale(table.columns[column].unit, recording) or scale or 1
-        if unix and (own != 1e-3 or unix == 1e-3):
-            return _from_stamps([cells.Stamps(written * unix, True, 0)], recording, False)
-        return written * own - origin_s
+    scale = named_scale(onset) or (1 if table.find("^trial type$") else None)  # BIDS is in seconds
+    if onset in stamped:
+        times_s = _from_stamps(table.stamps(frame, *ends), recording).reshape(len(ends), -1)
+    else:
+        written = frame[ends].to_numpy(float).T
+        if clock := _clock(written, scale, recording):
+            times_s = _from_stamps([clock], recording)
+        else:
+            scale = scale or _unnamed_scale(written[0], recording, table.columns[onset].name)
+            times_s = written * np.array([[named_scale(i) or scale] for i in ends])
+            # Times are on the recording's own axis, unless they only fit counted from its start.
+            fits = _inside(times_s - recording.start_s, recording) or not _inside(
+                times_s, recording
+            )
+            times_s -= recording.start_s if fits and onset not in table.find("samples?") else 0
 
-    origin_s = 0.0
-    onsets_s = seconds(onset)
-    # Times are on the recording's own time axis, unless they only fit counted from its start.
-    if (
-        onset not in stamped
-        and not cells.unix_scale(frame[onset].max())
-        and not says(unit, "samples?")
-    ):
-        fits = _inside(onsets_s - recording.start_s, recording), _inside(onsets_s, recording)
-        origin_s = recording.start_s if fits[0] or not fits[1] else 0.0
-        onsets_s = onsets_s - origin_s
-
-    durations_s = np.zeros(len(frame))
-    if duration in stamped:
+    if duration is None:
+        durations_s = times_s[-1] - times_s[0]
+    elif duration in stamped:
         durations_s = table.stamps(frame, duration)[-1].seconds
-    elif duration is not None:
-        own = _named_scale(table.columns[duration].unit, recording)
-        durations_s = frame[duration].to_numpy(float) * (own or scale or 1)
-    elif stop is not None:
-        durations_s = seconds(stop) - onsets_s
-    labels = [""] * len(frame) if label is None else frame[label].fillna("").map(_label).tolist()
+    else:
+        durations_s = frame[duration].to_numpy(float) * (named_scale(duration) or scale or 1)
+    labels = [""] * len(frame) if label is None else frame[label].fillna("").tolist()
     markers = []
-    for row, (onset_s, duration_s) in enumerate(zip(onsets_s, durations_s, strict=True)):
+    for row, (onset_s, duration_s) in enumerate(zip(times_s[0], durations_s, strict=True)):
         if duration_s < 0 or np.isinf([onset_s, duration_s]).any():
-            raise ValueError(f"event {row + 1} ends before it starts, or never")
+            raise ValueError(f"event {row + 1} ends before it starts, or has an infinite time")
         if not np.isnan(onset_s):
-            markers.append(Marker(float(onset_s), float(np.nan_to_num(duration_s)), labels[row]))
+            duration_s = np.nan_to_num(duration_s)
+            markers.append(Marker(float(onset_s), float(duration_s), cells.label(labels[row])))
     return markers
-
-
-def _label(cell: str) -> str:
-    return "" if cell.strip() == "n/a" else re.sub(r"^(\d+)\.0$", r"\1", cell.strip())
 
 
 def _columns(table: Table) -> tuple[int, int | None, int | None, int | None]:
@@ -123,16 +110,22 @@ def _columns(table: Table) -> tuple[int, int | None, int | None, int | None]:
     return onset, stop, duration, words[0] if label is None and len(words) == 1 else label
 
 
-def _named_scale(unit: str, recording: Recording) -> float | None:
-    return 1 / recording.rate_hz if says(unit, "samples?") else cells.seconds_per(unit)
+def _clock(written: Floats, scale: float | None, recording: Recording) -> cells.Stamps | None:
+    """Numbers that are Unix times, or dates that a spreadsheet turned into days."""
+    first, last = float(np.nanmin(written)), float(np.nanmax(written))
+    end_s = _span_s(recording) + recording.start_s
+    unix = cells.unix_scale(first)
+    if unix and first * (scale or 1) > end_s:
+        return cells.Stamps(written * unix, True, 0)
+    days = max(cells.SERIAL_DAYS[0], end_s) < first and last < min(cells.SERIAL_DAYS[1], first + 60)
+    if scale is None and days and (written % 1 > 0).any():
+        return cells.Stamps(cells.from_serial(written), True, None)
+    return None
 
 
 def _unnamed_scale(written: Floats, recording: Recording, name: str) -> float:
     """Seconds, unless that puts the events far outside and milliseconds are the one way in."""
-    last = float(np.nanmax(written))
-    end_s = len(recording.eda_us) / recording.rate_hz + max(recording.start_s, 0)
-    if unix := cells.unix_scale(last):
-        return unix
+    last, end_s = float(np.nanmax(written)), _span_s(recording) + max(recording.start_s, 0)
     if last <= end_s or (last < 20 * end_s and ((written > 0) & (written <= end_s)).any()):
         return 1
     if last / 1000 <= end_s and (recording.rate_hz == 1000 or last / recording.rate_hz > end_s):
@@ -143,44 +136,37 @@ def _unnamed_scale(written: Floats, recording: Recording, name: str) -> float:
     )
 
 
+def _span_s(recording: Recording) -> float:
+    return len(recording.eda_us) / recording.rate_hz
+
+
 def _inside(times_s: Floats, recording: Recording) -> int:
-    return int(((times_s >= 0) & (times_s <= len(recording.eda_us) / recording.rate_hz)).sum())
+    return int(((times_s >= 0) & (times_s <= _span_s(recording))).sum())
 
 
-def _from_stamps(ways: list[cells.Stamps], recording: Recording, must_fit: bool) -> Floats:
+def _from_stamps(ways: list[cells.Stamps], recording: Recording) -> Floats:
     """Seconds from the first sample, by the reading that puts most events in the recording."""
-    start_s, span_s = recording.start_unix_s, len(recording.eda_us) / recording.rate_hz
+    start_s, span_s, dated = recording.start_unix_s, _span_s(recording), ways[0].dated
     found = []
-    for way in ways if ways[0].dated else ways[:1]:
-        if start_s is None:
-            break
-        times_s = (
-            way.seconds - start_s - (recording.utc_offset_s if way.utc_offset_s is None else 0)
-        )
-        if not way.dated or start_s < DAY_S:  # on the day that brings it nearest
-            early_s = (DAY_S - span_s) / 2
-            if span_s > DAY_S and not way.dated and np.nanmin(way.seconds) >= 3600:
-                raise ValueError("the recording is longer than a day, so the times need dates")
-            times_s = (times_s + early_s) % DAY_S - early_s
-        found.append(times_s)
-    elapsed = ways[-1]
-    # 0:01:30 may be time elapsed. 10:30 is never taken so: it may be a clock in another zone.
-    if (
-        not elapsed.dated
-        and elapsed.utc_offset_s is None
-        and (
-            np.nanmin(ways[0].seconds) < 3600
-            or (start_s is None and _inside(elapsed.seconds, recording) and len(ways) == 1)
-        )
-    ):
-        found.append(elapsed.seconds)
+    for way in ways if dated else ways[:1]:
+        if start_s is not None and (dated or span_s <= DAY_S):
+            zone_s = recording.utc_offset_s if way.utc_offset_s is None else 0
+            times_s = way.seconds - zone_s - start_s
+            early_s = (DAY_S - span_s) / 2  # without both dates, take the day that is nearest
+            undated = not dated or start_s < DAY_S
+            found.append((times_s + early_s) % DAY_S - early_s if undated else times_s)
+    # 0:01:30 may be time elapsed. 10:30 never is: it may be a clock in another zone.
+    hours = 6 if start_s is None else 1
+    if not dated and ways[0].utc_offset_s is None and np.nanmin(ways[0].seconds) < hours * 3600:
+        found.append(ways[-1].seconds)
     if not found:
+        cause = "has no clock" if start_s is None else "lasts over a day, so they need dates"
         raise ValueError(
-            "the events are in clock time, but the recording has no clock: "
-            "give seconds from its start, or elapsed time as 0:01:30"
+            f"the events are in clock time, but the recording {cause}. "
+            "Seconds from its start will do, or elapsed time written as 0:01:30"
         )
     best = max(found, key=lambda times_s: _inside(times_s, recording))
-    if must_fit and start_s is not None and not _inside(best, recording):
+    if start_s is not None and not (np.nanmax(best) >= 0 and np.nanmin(best) <= span_s):
         start = datetime.fromtimestamp(start_s + recording.utc_offset_s, UTC)
         raise ValueError(
             f"no event lies in the recording, which starts at {start:%Y-%m-%d %H:%M:%S} "

@@ -22,14 +22,11 @@ _TIME = (
 _STATED_RATE = (
     r"(?i)\b(?:sampl\w*[ _]?(?:rate|freq\w*)|rate|fs)\b[^\d\n]{0,12}(\d+(?:[.,]\d+)?) ?(k?)"
 )
-_EXCEL_1970 = 25569  # a spreadsheet counts days from 1900
 
 
 def read(table: Table, request: Request) -> Recording:
     if not table.sample:
-        raise ValueError(
-            "found no rows of numbers; expected a table such as time_s,eda_us, a row for each sample"
-        )
+        raise ValueError("found no rows of numbers; expected a table such as time_s,eda_us")
     times, triggers = _time_columns(table), _trigger_columns(table)
     words = [
         i for i in range(len(table.columns)) if not table.holds(i) and not is_eda(table.columns[i])
@@ -75,7 +72,7 @@ def read(table: Table, request: Request) -> Recording:
 
 
 def _label(cell: str) -> str:
-    cell = re.sub(r"^(-?\d+)[.,]0*$", r"\1", cell.strip())
+    cell = re.sub(r"^(-?\d+)[.,]0*$", r"\1", cells.label(cell))
     return "" if cells.is_missing(cell) or cell.lower() == "false" else cell
 
 
@@ -151,8 +148,8 @@ def _seconds(
     step = float(np.median(np.abs(known[stride:] - known[:-stride]))) / stride
     first, channel = float(np.median(known)), table.columns[column]
     scale = cells.seconds_per(channel.unit or channel.name)
-    if scale is None and 20_000 < first < 80_000 and 0 < step < 1e-4:
-        seconds = (written - _EXCEL_1970) * cells.DAY_S
+    if scale is None and cells.SERIAL_DAYS[0] < first < cells.SERIAL_DAYS[1] and 0 < step < 1e-4:
+        seconds = cells.from_serial(written)
         return seconds, cells.Stamps(seconds, True, None)
     unix = cells.unix_scale(first)
     if unix and unix == (scale or unix) and step * unix < 100:

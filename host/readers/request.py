@@ -43,7 +43,7 @@ class Channel(NamedTuple):
 def words(text: str) -> str:
     """A name as lower-case words: `skinConductance [µS]` is `skin conductance us`."""
     text = unicodedata.normalize("NFKC", text)
-    text = re.sub(r"Â?\u03bc|[\ufffd?]+(?=[Ss]\b)", "u", text)  # often garbled on the way
+    text = re.sub(r"Â?[\u03bc\u039c]|[\ufffd?]+(?=[Ss]\b)", "u", text)  # often garbled on the way
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text).replace("\u03a9", "ohm")
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 

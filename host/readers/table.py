@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from poral.readers import cells
-from poral.readers.request import Channel, says
+from poral.readers.request import Channel, says, words
 from poral.readers.text import Text
 
 _NO_SEPARATOR = "\x1f"
 _SAMPLE = 60  # rows that show what the body looks like
-_REMARK = r"(?i)#(?!n/a|[a-z/0]+[!?]).*|```.*"
-_FOOTER = r"(?i)(?:grand )?(?:total|sum|mean|average|end)\b.*"
+_REMARK = r"(?i)#(?!n/a|[a-z/0]+[!?]).*|```.*|(?:grand )?(?:total|sum|mean|average|end)\b.*"
 
 
 class Table:
@@ -31,8 +31,8 @@ class Table:
         if not rows:
             raise ValueError("the file holds no samples" if skip else "the file is empty")
         start = _first_of_body([row for _, row in rows]) if header else 0
-        body = [row for _, row in rows[start:] if not re.fullmatch(_REMARK, row[0])]
-        above = [row for _, row in rows[:start] if any(row)]
+        body = [row for _, row in rows[start:] if row[0][:1] != "#" or any(map(cells.kind, row))]
+        above = [row for _, row in rows[:start]]
         self._skip = skip + (rows[start][0] if start < len(rows) else len(lines))
         self.title = "\n".join(text.head[: self._skip])
         self._width = max(len(row) for row in [row for _, row in rows[start:]] + above[-2:])
@@ -65,6 +65,7 @@ class Table:
     def load(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> pd.DataFrame:
         """The columns by index. Blanks are NaN, and any other non-number is refused."""
         parts = [pd.DataFrame({i: np.empty(0, object) for i in texts} | {i: [] for i in numbers})]
+        blanks: Any = {i: [""] if i in texts else ["", "NaN", "nan"] for i in range(self._width)}
         with self._text.open() as lines, self.blame():
             for _ in islice(lines, self._skip):
                 pass
@@ -76,10 +77,7 @@ class Table:
                 decimal=self._mark or ".",
                 skipinitialspace=True,
                 keep_default_na=False,  # "None" and "NA" may be labels
-                na_values={
-                    i: ["", "NaN", "nan", "n/a"][: 1 if i in texts else 4]
-                    for i in range(self._width)
-                },
+                na_values=blanks,
                 low_memory=False,
                 chunksize=max(1, 2**20 // self._width),
             ):
@@ -88,14 +86,16 @@ class Table:
                 parts.append(pd.DataFrame({i: chunk[i] for i in texts} | columns))
         return pd.concat(parts[1:] or parts, ignore_index=True)
 
-    def stamps(self, frame: pd.DataFrame, column: int) -> list[cells.Stamps]:
-        """The readings of a column of times, with the dates from a column of their own."""
-        written = frame[column]
-        for day in self.days():
-            if day != column and not re.match(r".{6,}[ T_]\d+:", self.written(column)[0]):
-                written = frame[day].ffill() + " " + written
+    def stamps(self, frame: pd.DataFrame, *columns: int) -> list[cells.Stamps]:
+        """The readings of columns of times, end to end, with any dates from their own column."""
+        parts = []
+        for column in columns:
+            parts.append(frame[column])
+            for day in self.days():
+                if day != column and not re.match(r".{6,}[ T_]\d+:", self.written(column)[0]):
+                    parts[-1] = frame[day].ffill() + " " + frame[column]
         with self.blame():
-            return cells.stamps(written)
+            return cells.stamps(pd.concat(parts, ignore_index=True))
 
     def days(self) -> list[int]:
         """The column of dates without times, if there is one."""
@@ -134,12 +134,12 @@ class Table:
             raise ValueError(f"a row has more than {self._width} cells")
         if chunk[0].dtype.kind in "iufb":
             return chunk
-        written = pd.Series(chunk[0].dropna().unique(), dtype=str)
-        written = written[~written.str[:1].str.isdigit().astype(bool)]
-        remarks = written.str.fullmatch(_REMARK) | (written == self.columns[0].name)
-        if self.holds(0):
-            remarks |= written.str.fullmatch(_FOOTER)
-        return chunk[~chunk[0].isin(written[remarks])]
+        first = chunk[0].astype("string")
+        suspects = first[~first.str[:1].str.isdigit().fillna(True).astype(bool)]
+        if not self.holds(0):  # "#1" and "total" may be labels, if a time stands beside them
+            suspects = suspects[chunk.loc[suspects.index, 1:].isna().all(axis=1)]
+        remarks = suspects.str.fullmatch(_REMARK) | (suspects == self.columns[0].name)
+        return chunk.drop(suspects.index[remarks])
 
     def _suffix(self, column: int) -> str:
         return cells.split_unit(next(filter(None, self.written(column)), ""))[1]
@@ -152,20 +152,16 @@ class Table:
             row = [row[0].lstrip("#% "), *row[1:]]
             if row[0] == "" and self._separator == " ":
                 row = row[1:]
-            marks = [cell for cell in row if cell]
+            marks = [cell for cell in row if not cells.is_missing(cell)]
             if not units and len(above) > 1 and 2 * sum(map(cells.is_unit, marks)) >= len(marks):
-                units = [cell.strip("[]()") for cell in row]
+                units = [cell.strip("[]()") if cell in marks else "" for cell in row]
             elif len(marks) > 1 or len(row) > max(valued, default=0):
                 names = row
                 break
         if not names:
             names, units = units, []
-        if (
-            names
-            and [row[0] for row in body[:3]] == ["1", "2", "3"]
-            and body[0][len(names) :]
-            and body[0][-1]
-        ):
+        numbered = [row[0] for row in body[:3]] == ["1", "2", "3"]
+        if names and numbered and any(body[0][len(names) :]):
             names = ["", *names]  # R writes no name over its row numbers
         for row in body if names else []:
             if any(map(cells.kind, row[len(names) :])):
@@ -180,11 +176,12 @@ def _commonest(kinds: list[str]) -> str:
 
 def _unit_in(name: str) -> str:
     """The unit in `EDA (uS)`, `EDA [V]` or `eda_us`."""
-    if match := re.search(r"[(\[]([^)\]]+)[)\]]", name):
-        return match[1]
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name))
-    tails = (" ".join(words[i:j]) for i in range(1, len(words)) for j in (i + 2, i + 1))
-    return next((tail for tail in islice(tails, 40) if cells.is_unit(tail)), "")
+    brackets: list[str] = re.findall(r"[(\[]([^()\[\]]+)[)\]]", name)
+    parts = words(name).split()[:20]
+    first = 0 if len(parts) == 1 and name.isalpha() and not name.isupper() else 1  # US is a shock
+    runs = [" ".join(parts[i:j]) for i in range(first, len(parts)) for j in (i + 2, i + 1)]
+    known = [text for text in brackets + runs if cells.is_unit(text)]
+    return next(iter([text for text in brackets if "/" in text] + known + brackets), "")
 
 
 def _rows(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
@@ -239,11 +236,17 @@ def _first_of_body(rows: list[list[str]]) -> int:
     column, kind = keys.most_common(1)[0][0] if keys.total() > 10 else next(iter(keys))
     padded = [row + [""] * column for row in rows]
     start = next(i for i, row in enumerate(padded) if cells.kind(row[column]) == kind)
-    while (
-        start
-        and cells.is_missing(padded[start - 1][column])
-        and (first_value(rows[start - 1]) or all(map(cells.is_missing, rows[start - 1])))
-        and len(rows[start - 1]) > column
-    ):
+
+    def is_row(row: list[str]) -> bool:
+        blank = all(map(cells.is_missing, row)) or (cells.is_missing(row[0]) and row[0] != "")
+        return len(row) > column and (blank or first_value(row) is not None)
+
+    # The first rows may lack that value, or hold a typing error in its place.
+    top = start
+    while top and is_row(rows[top - 1]):
+        top -= 1
+    if top and sum(map(bool, rows[top - 1])) >= max(2, sum(map(bool, rows[start])) - 1):
+        return top
+    while start > top and cells.is_missing(rows[start - 1][column]):
         start -= 1
     return start

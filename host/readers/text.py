@@ -19,12 +19,13 @@ class Text:
         self._sheet = _first_sheet(path) if path.suffix.lower() == ".xlsx" else None
         with self._bytes() as stream:
             head = stream.read(_HEAD) + stream.readline(_HEAD)
-        match = from_bytes(
+        matches = from_bytes(
             head + b"\0" * (len(head) % 2),  # the cut may have split UTF-16's line end
             cp_isolation=["utf_8", "utf_16", "cp1252"],
             threshold=99,
-        ).best()
-        if match is None or str(match).rstrip("\0").count("\0") > 8:
+        )
+        match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+        if match is None or "\0\0" in str(match)[:1000].rstrip("\0"):
             raise ValueError("this is neither text nor a format that poral reads")
         self._encoding = match.encoding.replace("utf_8", "utf_8_sig")
         with self.open() as lines:

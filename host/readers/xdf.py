@@ -14,7 +14,8 @@ from poral.recording import Marker, Recording
 def read(path: Path, request: Request) -> Recording:
     # By default pyxdf smooths over gaps of up to 500 samples: two minutes at 4 Hz.
     streams, _ = extra("pyxdf", "xdf").load_xdf(path, jitter_break_threshold_samples=3)
-    channels, places, marks = [], [], []
+    channels, places = [], []
+    marks: list[tuple[float, Any]] = []
     for stream in streams:
         info = stream["info"]
         name, kind = _field(info, "name"), _field(info, "type")
