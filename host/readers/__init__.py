@@ -1,6 +1,5 @@
 """Recordings and their markers, from the files that devices save."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -72,8 +71,7 @@ def _in_order(markers: Iterable[Marker]) -> tuple[Marker, ...]:
 def _blaming(path: StrPath) -> Iterator[None]:
     """Names the file in every error. The formats' libraries raise anything at a damaged file."""
     try:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore", RuntimeWarning)
+        with np.errstate(all="ignore"):
             yield
     except (ValueError, ImportError) as error:
         kind = ImportError if isinstance(error, ImportError) else ValueError

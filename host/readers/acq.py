@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from poral.readers.grid import require_size
-from poral.readers.request import Channel, Request, extra, says
-from poral.readers.triggers import TRIGGER, changes, levels, pulses
+from poral.readers.request import Channel, Request, extra
+from poral.readers.triggers import changes, levels, line_name, lines, pulses
 from poral.recording import Marker, Recording
 from poral.reference.units import Floats
 
@@ -18,7 +19,10 @@ from poral.reference.units import Floats
 def read(path: Path, request: Request) -> Recording:
     with path.open("rb") as stream:
         reader = extra("bioread.reader", "acq").Reader.read_headers(stream)
-        if reader.datafile is None or reader.event_markers is None:
+        if (
+            reader.datafile is None
+            or reader.data_start_offset + reader.data_length > path.stat().st_size
+        ):
             raise ValueError("this is not an AcqKnowledge file, or it was cut short")
         found = reader.datafile.channels
         channels = [Channel(channel.name, channel.units) for channel in found]
@@ -33,36 +37,33 @@ def read(path: Path, request: Request) -> Recording:
         ):
             raise ValueError("the channels' headers are damaged")
         values = np.empty(found[chosen].point_count)
-        wanted = list(range(len(found)))
+        wanted, named = list(range(len(found))), lines(channels, chosen)
         edges: dict[int, list[Floats]] = {i: [] for i in wanted if i != chosen}
         for i, start, block in _blocks(reader, wanted):
             if i == chosen:
                 values[start : start + len(block)] = block
-            elif (
-                says(channels[i].name, TRIGGER)
-                or (np.minimum(abs(block), abs(block - 5)) < 0.01).all()
-            ):
+            elif i in named or (np.minimum(abs(block), abs(block - 5)) < 0.01).all():
                 codes = levels(block)  # a digital input is 0 or 5 V, whatever its name
                 edges[i].append(np.c_[start + changes(codes), codes[changes(codes)]])
             else:
                 del edges[i]
                 wanted.remove(i)
 
-    segments = [
-        m
-        for m in reader.event_markers
-        if m.type_code == "apnd" or re.fullmatch(r"Segment \d+", m.text)
-    ]
+    if reader.event_markers is None:
+        warnings.warn(
+            f"{path}: its samples are whole, but its markers are unreadable", stacklevel=1
+        )
+    marks = reader.event_markers or []
+    segments = [m for m in marks if m.type_code == "apnd" or re.fullmatch(r"Segment \d+", m.text)]
     markers = [
         Marker(float(mark.time_index), 0.0, mark.text)
-        for mark in reader.event_markers
+        for mark in marks
         if mark.sample_index or mark not in segments
     ]
-    names = [channel.name for channel in channels]
     for i, blocks in edges.items():
         samples, codes = np.concatenate([np.empty((0, 2)), *blocks]).T
-        name = names[i] if names.count(names[i]) == 1 else f"{names[i]} {i + 1}"
-        markers += pulses(samples / found[i].samples_per_second, codes, len(values) / rate_hz, name)
+        time_s = samples / found[i].samples_per_second
+        markers += pulses(time_s, codes, len(values) / rate_hz, line_name(channels, i))
     begun = segments[0].date_created_utc if len(segments) == 1 else None  # pauses stop the clock
     eda_us = request.microsiemens(values, channels[chosen])
     return Recording(eda_us, rate_hz, tuple(markers), begun.timestamp() if begun else None)

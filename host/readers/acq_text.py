@@ -5,10 +5,10 @@ from datetime import datetime
 
 import numpy as np
 
-from poral.readers.request import Channel, Request, says
+from poral.readers.request import Channel, Request
 from poral.readers.table import Table
 from poral.readers.text import Text
-from poral.readers.triggers import TRIGGER, levels, pulses
+from poral.readers.triggers import line_name, line_pulses, lines
 from poral.recording import Recording
 
 _HEADER = r"(?i)(\d+(?:[.,]\d+)?) msec/sample\W*\n\W*(\d+) channels?"
@@ -30,18 +30,16 @@ def read(text: Text, request: Request) -> Recording:
         i for i, line in enumerate(text.head) if i >= first + 2 * count and line.strip()
     ][:2]
     timed = not re.match(r"(?i)\W*CH\d", text.head[labels])
-    triggers = [i for i, c in enumerate(channels) if i != chosen and says(c.name, TRIGGER)]
+    triggers = lines(channels, chosen)
     counted = re.fullmatch(r'(?i)([\s,;"\d]|samples)*', text.head[counts]) and not re.match(
         r'"?0\b', text.head[counts]
     )
     table = Table(text, counts + bool(counted), header=False)
     frame = table.load([i + timed for i in (chosen, *triggers)])
     rate_hz = 1000 / float(match[1].replace(",", "."))
-    time_s = np.arange(len(frame) if triggers else 0) / rate_hz
     markers = []
     for i in triggers:
-        codes = levels(frame[i + timed].ffill().to_numpy())
-        markers += pulses(time_s, codes, len(frame) / rate_hz, f"{channels[i].name} {i + 1}")
+        markers += line_pulses(frame[i + timed].ffill().to_numpy(), rate_hz, line_name(channels, i))
     values = frame[chosen + timed].to_numpy()
     filled = np.flatnonzero(np.isfinite(values))
     stride = int(np.gcd.reduce(filled)) or 1  # a slower channel leaves the rows between blank

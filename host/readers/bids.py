@@ -4,13 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from poral.readers.find import inherited
-from poral.readers.request import Channel, Request, says
+from poral.readers.request import Channel, Request
 from poral.readers.table import Table
 from poral.readers.text import Text
-from poral.readers.triggers import TRIGGER, levels, pulses
+from poral.readers.triggers import line_name, line_pulses, lines
 from poral.recording import Recording
 
 ENDINGS = ("_physio.tsv.gz", "_physio.tsv")
@@ -40,18 +38,11 @@ def read(path: Path, request: Request) -> Recording:
             f"it has {len(table.columns)} columns, but its sidecar names {len(channels)}"
         )
     # A scanner's `trigger` marks each volume, which is no stimulus.
-    triggers = [
-        i
-        for i, c in enumerate(channels)
-        if says(c.name, TRIGGER) and c.name != "trigger" and i != chosen
-    ]
+    triggers = [i for i in lines(channels, chosen) if channels[i].name != "trigger"]
     triggers = [] if inherited(path, "events.tsv") else triggers
     frame = table.load([chosen, *triggers])
-    time_s = np.arange(len(frame) if triggers else 0) / rate_hz
     markers = []
     for i in triggers:
-        markers += pulses(
-            time_s, levels(frame[i].to_numpy()), len(frame) / rate_hz, channels[i].name
-        )
+        markers += line_pulses(frame[i].to_numpy(), rate_hz, line_name(channels, i))
     eda_us = request.microsiemens(frame[chosen].to_numpy(), channels[chosen])
     return Recording(eda_us, rate_hz, tuple(markers), start_s=float(facts.get("StartTime", 0)))

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from os import PathLike
+from os.path import normpath
 from pathlib import Path
 
 from poral.files import StrPath
@@ -68,19 +69,17 @@ def events_beside(path: Path) -> list[Path]:
     """The events files that belong to a recording."""
     if path.name.lower().endswith(("_physio.tsv.gz", "_physio.tsv")):
         return inherited(path, "events.tsv")[-1:]
-    if path.is_dir():
-        path = path.resolve() if path.name in ("", "..") else path
-        stem, inside = path.name, path
-    else:
-        stem = Path(path.name.removesuffix(".gz")).stem.removesuffix("_*")
-        inside = path.parent
+    path = Path(normpath((path.parent if path.name.lower() == "eda.csv" else path).absolute()))
+    stem = (
+        path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem.removesuffix("_*")
+    )
     stems = {stem, re.sub(r"(?i)[._-](eda|gsr|ea)$", "", stem)}
     pattern = rf"(?i)({'|'.join(map(re.escape, stems))})[._ -]({_EVENTS})"
     found = [file for file in _listing(path.parent) if re.fullmatch(pattern, file.stem)]
-    if path.is_dir() or stem.lower() == "eda":  # the folder is this recording's alone
+    if path.is_dir():  # the folder is this recording's alone
         found += [
             file
-            for file in _listing(inside)
+            for file in _listing(path)
             if re.fullmatch(rf"(?i)(eda[._])?({_EVENTS})", file.stem)
         ]
     tables = [file for file in found if file.suffix.lower() in _TABLES]

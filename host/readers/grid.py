@@ -26,6 +26,7 @@ def require_size(samples: float, span_s: float) -> None:
         raise ValueError(f"the file implies {samples:.3g} samples, and the limit is 1e9")
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     """Evenly spaced values with NaN in the gaps, their rate, and the time of the first."""
     time_s, values = _in_order(time_s, values)

@@ -157,7 +157,9 @@ def _from_stamps(ways: list[cells.Stamps], recording: Recording) -> Floats:
             found.append((times_s + early_s) % DAY_S - early_s if undated else times_s)
     # 0:01:30 may be time elapsed. 10:30 never is: it may be a clock in another zone.
     hours = 6 if start_s is None else 1
-    if not dated and ways[0].utc_offset_s is None and np.nanmin(ways[0].seconds) < hours * 3600:
+    small = ways[0].seconds[np.isfinite(ways[0].seconds)][0] < hours * 3600
+    missed = not any(_inside(times_s, recording) for times_s in found)
+    if small and missed and not dated and ways[0].utc_offset_s is None:
         found.append(ways[-1].seconds)
     if not found:
         cause = "has no clock" if start_s is None else "lasts over a day, so they need dates"

@@ -1,14 +1,33 @@
 """Markers from a channel that holds a code while something happens."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from poral.readers.request import Channel, says
 from poral.recording import Marker
 from poral.reference.units import Floats
 
 TRIGGER = r"(markers?|marks?|events?|triggers?|trig|ttl|digital|stim|stimulus|labels?|condition)\d*"
+
+
+def lines(channels: Sequence[Channel], chosen: int) -> list[int]:
+    """The channels that are named as triggers."""
+    return [i for i, channel in enumerate(channels) if i != chosen and says(channel.name, TRIGGER)]
+
+
+def line_name(channels: Sequence[Channel], line: int) -> str:
+    """AcqKnowledge calls every line `Digital input`, so a name that repeats gets its number."""
+    name = channels[line].name
+    return name if [channel.name for channel in channels].count(name) == 1 else f"{name} {line + 1}"
+
+
+def line_pulses(values: Floats, rate_hz: float, name: str) -> list[Marker]:
+    codes = levels(values)
+    starts = changes(codes)
+    return pulses(starts / rate_hz, codes[starts], len(codes) / rate_hz, name)
 
 
 def levels(values: Floats) -> Floats:

@@ -1,0 +1,50 @@
+import pytest
+
+from poral.readers import find_recordings, read
+
+
+def test_a_study_folder(write, save, tmp_path):
+    expected = [
+        write("e4", folder=tmp_path / "a/P1").parent,
+        write("e4_zip", folder=tmp_path / "b"),
+        write("avro", folder=tmp_path / "c").parent,
+        write("bids", folder=tmp_path / "d/sub-01/beh"),
+        write("plain", folder=tmp_path / "e"),
+        save("EmotiBitTimestamp,EA\n0,1.5\n67,1.5\n", "f/x_EA.csv"),
+    ]
+    write("avro", folder=tmp_path / "c", start_s=10)
+    others = """a/P1/ACC.csv a/P1/TEMP.csv a/P1/tags.csv a/P1/info.txt a/README.txt d/participants.tsv
+        d/sub-01/beh/sub-01_task-a_events.tsv d/sub-01/beh/sub-01_recording-cardiac_physio.tsv.gz
+        e/s01.events.csv e/.s01.csv e/~$s01.xlsx e/.~lock.s01.csv# e/.git/a.csv e/plot.png
+        f/x.csv f/x_PI.csv f/x_B%.csv f/x_timesyncs.csv f/x_info.json
+        out/s01/summary.json out/s01/signals.csv out/s01/trials.csv"""
+    for name in others.split():
+        save("", name)
+    (tmp_path / "e/loop").symlink_to(tmp_path)
+    assert find_recordings([tmp_path, tmp_path / "e"]) == expected
+    assert all(read(path).eda_us.size for path in expected)
+
+
+def test_a_shell_pattern_drops_companions_but_keeps_what_is_missing(save, tmp_path):
+    paths = [save("", "s01.csv"), save("", "s01.events.csv"), tmp_path / "gone.csv"]
+    assert find_recordings(paths) == [paths[0], paths[2]]
+    assert find_recordings(paths[1]) == [paths[1]]
+    with pytest.raises(FileNotFoundError, match=r"gone\.csv"):
+        read(paths[2])
+
+
+def test_a_damaged_file_is_found_so_that_it_is_reported(save, tmp_path):
+    paths = [save("half a download", name) for name in ("a.acq", "b.zip")]
+    assert find_recordings(tmp_path) == paths
+    for path in paths:
+        with pytest.raises(ValueError, match=path.name):
+            read(path)
+
+
+def test_two_peoples_avro_files_are_never_joined(write, tmp_path):
+    files = [write("avro", person=p, start_s=s) for p in ("P1", "P2") for s in (0, 10)]
+    found = find_recordings(tmp_path)
+    assert found == find_recordings(files) == [tmp_path / "P1_*.avro", tmp_path / "P2_*.avro"]
+    assert read(found[0]).eda_us.size == 320
+    with pytest.raises(ValueError, match="P1, P2"):
+        read(tmp_path)

@@ -1,0 +1,217 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from poral.readers import read
+
+START = 1_710_410_400
+EDA_US = [5.125, 5.25, 5.375, 5.5, 5.625, 5.75, 5.875, 6.125]
+
+
+def table(head="time_s,eda_us", row="{t},{x}"):
+    rows = (
+        row.format(i=i, n=i + 1, t=i / 4, x=x, ms=250 * i, unix=START + i / 4)
+        for i, x in enumerate(EDA_US)
+    )
+    return "\n".join([head, *rows, ""])
+
+
+def european(text, separator=";"):
+    return text.replace(",", separator).replace(".", ",")
+
+
+SAME = {
+    "semicolons": table().replace(",", ";"),
+    "decimal commas": european(table()),
+    "tabs and decimal commas": european(table(), "\t"),
+    "quoted decimal commas": european(table(row='"{t}"|"{x}"'), "|").replace("|", ","),
+    "spaces": table("# time_s  eda_us", "  {t:6.2f}  {x}"),
+    "space after comma": table().replace(",", ", "),
+    "trailing separator": table().replace("\n", ",\n"),
+    "trailing separator on rows": table(row="{t},{x},"),
+    "crlf": table().replace("\n", "\r\n"),
+    "cr": table().replace("\n", "\r"),
+    "title": "Study 3, session 2\nExported,2024-03-14\nParticipant,12\n\n" + table(),
+    "padded title": "sep=;\nStudy;\n;\n" + european(table()),
+    "empty rows": table().replace("\n", "\n\n,\n"),
+    "comment": table().replace("0.5,", "# adjusted\n0.5,"),
+    "total": table() + "Total,44.625\n",
+    "header twice": table().replace("0.5,", "time_s,eda_us\n0.5,"),
+    "cut short": table() + "1",
+    "padded with NUL": table() + "\0" * 500,
+    "capitals": table("TIME (S),EDA (µS)".upper()),
+    "words": table("Elapsed time [sec],Skin conductance in microsiemens"),
+    "camel case": table("timeMs,skinConductanceUs", "{ms},{x}"),
+    "garbled micro": table("time,EDA (ÂµS)"),
+    "lost micro": table("time,EDA ?S"),
+    "german": european(table("Zeit (s),Hautleitwert (µS)")),
+    "units row": table("Time,EDA\ns,µS"),
+    "empty units row": table("time_s,eda_us\ns,-"),
+    "units in cells": table("time,eda", "{ms} ms,{x} uS"),
+    "column order": table("eda_us,note,time_s", "{x},a,{t}"),
+    "pandas index": table(",time_s,eda_us", "{i},{t},{x}"),
+    "R row names": table('"time_s" "eda_us"', '"{n}" {t} {x}'),
+    "other sensors": table("time_s,temp_c,eda_us,scr_amplitude_us,US", "{t},31.5,{x},0.0,0"),
+    "milliseconds": table("time_ms,eda_us", "{ms},{x}"),
+    "unnamed milliseconds": table("time,eda_us", "{ms},{x}"),
+    "thousands": table("time_ms,eda_us", '"{ms:,}",{x}'),
+    "microseconds": table("time_us,eda_us", "{ms}000,{x}"),
+    "elapsed": table("time,eda_us", "0:00:{t:05.2f},{x}"),
+    "minutes and seconds": table("time,eda_us", "00:{t:05.2f},{x}"),
+    "stated rate": table("# Sampling rate (Hz): 4\neda_us", "{x}"),
+    "one column of decimal commas": european(table("Rate: 4 Hz\neda_us", "{x}")),
+    "newest first": "time_s,eda_us\n" + "\n".join(table().split()[:0:-1]),
+}
+CLOCKED = {
+    "unix": table("timestamp,eda_us", "{unix},{x}"),
+    "unix ms": table("timestamp,eda_us", "171041040{ms:04},{x}"),
+    "iso": table("when,eda_us", "2024-03-14T10:00:{t:06.3f},{x}"),
+    "zone": table("time,eda_us", "2024-03-14 15:30:{t:06.3f}+05:30,{x}"),
+    "day first": table("time,eda_us", "14/03/2024 10:00:{t:05.2f},{x}"),
+    "month first": table("time,eda_us", "3/14/2024 10:00:{t:05.2f} AM,{x}"),
+    "month name": table("time,eda_us", "14-Mar-2024 10:00:{t:05.2f},{x}"),
+    "date apart": table("Date,Time,eda_us", "14.03.2024,10:00:{t:05.2f},{x}"),
+    "two clocks": table("time_s,unix_time,eda_us", "{t},{unix},{x}"),
+    "spreadsheet days": "time,eda_us\n"
+    + "".join(f"{25569 + (START + i / 4) / 86400:.10f},{x}\n" for i, x in enumerate(EDA_US)),
+}
+
+
+@pytest.mark.parametrize("name", SAME | CLOCKED)
+def test_a_table_as_people_save_it(save, name):
+    recording = read(save((SAME | CLOCKED)[name]))
+    assert (recording.rate_hz, recording.eda_us.tolist(), recording.markers) == (4, EDA_US, ())
+    if name in CLOCKED:
+        assert recording.start_unix_s == pytest.approx(START, abs=1e-3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [8, 20_001])
+def test_encodings(save, encoding, rows):
+    text = "time_s,EDA (µS),marker\n" + "".join(
+        f"{i / 4},5.5,{'Hände' * (i == 4)}\n" for i in range(rows)
+    )
+    recording = read(save(text, encoding=encoding))
+    assert (recording.eda_us.size, recording.markers) == (rows, ((1, 0, "Hände"),))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv.gz"])
+def test_workbooks_and_gzip(tmp_path, name):
+    frame = pd.DataFrame({"time_s": np.arange(8) / 4, "eda_us": EDA_US})
+    (frame.to_excel if "xlsx" in name else frame.to_csv)(tmp_path / name, index=False)
+    assert read(tmp_path / name).eda_us.tolist() == EDA_US
+
+
+@pytest.mark.parametrize(
+    ("unit", "value"),
+    [
+        ("kΩ", 200),
+        ("kOhms", 200),
+        ("Ohm", 2e5),
+        ("MΩ", 0.2),
+        ("nS", 5e3),
+        ("mS", 5e-3),
+        ("S", 5e-6),
+        ("micromho", 5),
+    ],
+)
+def test_units_from_the_file_or_the_option(save, unit, value):
+    assert read(save(table(f"time,GSR ({unit})", f"{{t}},{value}"))).eda_us == pytest.approx(5)
+    assert read(save(table("time,GSR", f"{{t}},{value}")), unit=unit).eda_us == pytest.approx(5)
+
+
+def test_conductance_is_preferred_to_the_same_as_resistance(save):
+    assert read(save(table("t,gsr_kohm,gsr_us", "{t},1,{x}"))).eda_us.tolist() == EDA_US
+
+
+@pytest.mark.parametrize("blank", ["", "NaN", "n/a", "NA", "#DIV/0!", "inf", "-"])
+@pytest.mark.parametrize("row", [0, 3, 7])
+def test_a_blank_keeps_its_place(save, blank, row):
+    expected = np.where(np.arange(8) == row, np.nan, EDA_US)
+    found = read(save(table().replace(f",{EDA_US[row]}\n", f",{blank}\n"))).eda_us
+    np.testing.assert_array_equal(found, expected)
+    alone = table("eda_us", "{x}").replace(f"{EDA_US[row]}\n", (blank or "nan") + "\n")
+    np.testing.assert_array_equal(read(save(alone), rate_hz=4).eda_us[:7], expected[:7])
+
+
+def test_porals_own_signals_read_back_after_a_long_blank_start(save):
+    head = "time_s,eda_us,tonic_us,phasic_us,residual_us,driver,threshold_us,valid,reason\n"
+    rows = [f"{i / 4:.2f},,,,,,,0,missing\n" for i in range(1000)]
+    rows += [f"{250 + i / 4:.2f},{x},5,0.1,0,0,0.01,1,\n" for i, x in enumerate(EDA_US)]
+    recording = read(save(head + "".join(rows), "signals.csv"))
+    np.testing.assert_array_equal(recording.eda_us, [np.nan] * 1000 + EDA_US)
+    assert (recording.rate_hz, recording.markers) == (4, ())
+
+
+def test_a_clock_runs_through_midnight(save):
+    times = ["23:59:58", "23:59:59", "00:00:00", "00:00:01"]
+    recording = read(save("time,eda_us\n" + "".join(f"{time},5.5\n" for time in times)))
+    assert (recording.rate_hz, recording.eda_us.size, recording.start_unix_s) == (1, 4, 86398)
+
+
+def test_an_ambiguous_date_leaves_only_the_time_of_day(save):
+    assert read(save(table("time,eda_us", "01/02/2024 10:00:{t:05.2f},{x}"))).start_unix_s == 36000
+
+
+def test_marker_and_condition_columns(save):
+    codes, phases = ["0", "0", "7", "7", "0", "0", "3", "0"], ["rest"] * 5 + ["task"] * 3
+    rows = "".join(f"{i},5.5,{code},{phases[i]}\n" for i, code in enumerate(codes))
+    assert read(save("time_s,eda_us,trigger,x\n" + rows)).markers == ((2, 2, "7"), (6, 0, "3"))
+    assert read(save("time_s,eda_us,x,condition\n" + rows)).markers == (
+        (0, 5, "rest"),
+        (5, 3, "task"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options"),
+    [
+        (table("eda_us", "{x}"), r"rate_hz= \(--rate\)", {"rate_hz": 4}),
+        (table("sample,eda_us", "{i},{x}"), "--rate", {"rate_hz": 4}),
+        (table("time,eda_us", "{i},{x}"), "1 Hz or 1000 Hz.*--rate", {"rate_hz": 4}),
+        (table("time,eda"), r"unit= \(--unit\)", {"unit": "uS"}),
+        (table("time,EDA (V)"), "in V has no unit", {"unit": "uS"}),
+        (table(""), "2: 'column 2'.*--channel.*--unit", {"unit": "uS"}),
+        (table("", "{x}"), "--unit", {"unit": "uS", "rate_hz": 4}),
+        (
+            table("t,eda_left_us,eda_right_us", "{t},1,{x}"),
+            "2 channels.*--channel",
+            {"channel": "right"},
+        ),
+    ],
+)
+def test_what_is_missing_is_asked_for(save, text, message, options):
+    with pytest.raises(ValueError, match=rf"s01\.csv: .*{message}"):
+        read(save(text))
+    recording = read(save(text), **options)
+    assert (recording.rate_hz, recording.eda_us.tolist()) == (4, EDA_US)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("time_s,eda_us\n", "no rows"),
+        (table(row="{t},"), "blank"),
+        (table().replace("5.375", "5.3.75"), "line 4: '5.3.75' is not a number"),
+        (table().replace("0.0,", "about 0,"), "line 2: 'about 0' is not a number"),
+        (table().replace(".", ","), "more values than the header"),
+        (
+            table() + "".join(f"{i / 4},5.5\n" for i in range(8, 999)) + "250,5,5\n",
+            "line 1001 has 3",
+        ),
+        (table() + "-9,5.5\n", "goes back"),
+        (table() + "1e8,5.5\n", "limit is 60"),
+        (table(row="{i}e-4,{x}") + "500000,5.5\n", "limit is 1e9"),
+        (table("time_ms\teda_us", "{ms}\t5,125"), "write decimals with a point"),
+        (european(table("", "{x}")), "one number or two"),
+        (
+            table("time,eda_us", "2024-02-31 10:00:{t:05.2f},{x}"),
+            "line 2: '2024-02-31' is not a date",
+        ),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_table_is_refused_with_its_cause(save, text, message):
+    with pytest.raises(ValueError, match=rf"s01\.csv: .*{message}"):
+        read(save(text))
