@@ -22,13 +22,14 @@ def read(text: Text, request: Request) -> Recording:
     head = "\n".join(text.head)
     (match, *_) = re.finditer(_HEADER, head)
     first, count = head.count("\n", 0, match.end()) + 1, int(match[2])
+    # After the names and units come the columns' labels, and sample counts that look like data.
+    filled = [i for i, line in enumerate(text.head) if i >= first + 2 * count and line.strip()]
+    if len(filled) < 2:
+        raise ValueError("this AcqKnowledge export ends within its header")
+    labels, counts = filled[:2]
     pairs = [line.strip('\t,;" ') for line in text.head[first : first + 2 * count]]
     channels = [Channel(*pair) for pair in zip(pairs[::2], pairs[1::2], strict=True)]
     chosen = request.choose(channels)
-    # Then come the columns' labels, and a row of sample counts that looks like data.
-    labels, counts = [
-        i for i, line in enumerate(text.head) if i >= first + 2 * count and line.strip()
-    ][:2]
     timed = not re.match(r"(?i)\W*CH\d", text.head[labels])
     triggers = lines(channels, chosen)
     counted = re.fullmatch(r'(?i)([\s,;"\d]|samples)*', text.head[counts]) and not re.match(
@@ -41,8 +42,8 @@ def read(text: Text, request: Request) -> Recording:
     for i in triggers:
         markers += line_pulses(frame[i + timed].ffill().to_numpy(), rate_hz, line_name(channels, i))
     values = frame[chosen + timed].to_numpy()
-    filled = np.flatnonzero(np.isfinite(values))
-    stride = int(np.gcd.reduce(filled)) or 1  # a slower channel leaves the rows between blank
+    # A slower channel may leave the rows between its samples blank.
+    stride = int(np.gcd.reduce(np.flatnonzero(np.isfinite(values)))) or 1
     eda_us = request.microsiemens(values[::stride], channels[chosen])
     start = re.search(r"Recording on: (\d{4}-\d\d-\d\d [\d:.]+)", head[: match.start()])
     unix_s = datetime.fromisoformat(f"{start[1]}Z").timestamp() if start else None

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ _DATE = (
     r"\d{1,4}-\d\d?-\d{1,4}|\d{1,4}/\d\d?/\d{1,4}|\d\d?\.\d\d?\.\d{2,4}"
     r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4}"
 )
-_TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?"
+_TIME = r"\d{1,3}:\d\d(?::\d\d:\d{3}|(?::\d\d)?(?:[.,]\d+)?)"
 _ZONE = r"Z|UTC|GMT|[+-]\d\d(?::?\d\d)?"
 _STAMP = rf"^(?:({_DATE})(?:$|,? +|[T_]))?(?:({_TIME}) ?([AaPp][Mm])? ?({_ZONE})?)?$"
 _MISSING = r"(?i)|-+|\.|\?|[+-]?(?:nan|inf|infinity)|na|n/a|<na>|nat|null|none|#[a-z/0]+[!?]|#n/a"
@@ -128,11 +129,33 @@ def unix_scale(value: float) -> float | None:
 def stamps(column: "pd.Series[str]") -> list[Stamps]:
     """Every way to read dates and times: 01/02/2024 has two, and so has 12:30."""
     first = tidy(next((cell for cell in column if isinstance(cell, str)), ""))
-    if re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d", first) and (match := re.match(_STAMP, first)):
+    match = re.match(_STAMP, first)
+    if match and not match[3] and re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d", first):
         seconds = _iso(column)
-        if not match[3] and np.isnan(seconds).sum() == column.isna().sum():
+        if column[np.isnan(seconds)].isna().all():
             return [Stamps(seconds, True, _offset_s(match[4]))]
+    if match and first.count(":") == 2 and len(column) > 1000:
+        # Few minutes and few seconds recur in a long column, so each is parsed only once.
+        minutes: dict[str, int] = {}
+        tails: dict[str, int] = {}
+        pairs = (cell.rpartition(":") for cell in column.fillna("").to_numpy())
+        codes: Any = np.fromiter(
+            (
+                (minutes.setdefault(a, len(minutes)), tails.setdefault(b, len(tails)))
+                for a, _, b in pairs
+            ),
+            np.dtype((np.int32, 2)),
+        )
+        with suppress(BadCell):
+            rest_s = numbers(pd.Series(list(tails)), "," if "," in match[2] else ".")
+            ways = _each(pd.Series([minute and f"{minute}:00" for minute in minutes]))
+            return [
+                way._replace(seconds=way.seconds[codes[:, 0]] + rest_s[codes[:, 1]]) for way in ways
+            ]
+    return _each(column)
 
+
+def _each(column: "pd.Series[str]") -> list[Stamps]:
     cells = column.fillna("").map(tidy)
     cells = cells.mask(cells.str.fullmatch(_MISSING), "")
     parts = cells.str.extract(_STAMP)
@@ -140,7 +163,12 @@ def stamps(column: "pd.Series[str]") -> list[Stamps]:
     dated = bool(date.notna().any())
     if (bad := (cells != "") & (date if dated else time).isna()).any():
         raise BadCell(cells[bad].iloc[0], "a date and time" if dated else "a time")
-    clock = time.fillna("0:00").str.replace(",", ".").str.split(":", expand=True).astype(float)
+    clock = (
+        time.fillna("0:00")
+        .str.replace(r",|:(?=\d{3})", ".", regex=True)
+        .str.split(":", expand=True)
+        .astype(float)
+    )
     hours, minutes, rest = clock.reindex(columns=range(3)).to_numpy().T
     noon = half.fillna("").str.lower().to_numpy()
     hours = np.where(noon == "", hours, hours % 12 + 12 * (noon == "pm"))

@@ -21,6 +21,9 @@ _PACKET = (
     r"\d+,\d+,\d+,[A-Z][A-Z0-9%],\d+,\d+(,|$)"  # ms, number, length, tag, version, reliability
 )
 _EA = Channel("EA", "uS")
+_HOST_TIME = "%Y-%m-%d_%H-%M-%S-%f"
+
+Note = tuple[float, str, list[str]]  # device time, tag, payload
 
 
 def is_raw(text: Text) -> bool:
@@ -28,25 +31,28 @@ def is_raw(text: Text) -> bool:
 
 
 def read_raw(text: Text, request: Request) -> Recording:
-    ends_s, counts, values, notes, clocks_s = [], [], [], [], []
-    for time_s, tag, count, payload in _packets(text, "EA|UN|LM|TL"):
-        if tag == "EA" and len(payload) == count:  # power loss cuts the last line short
-            ends_s.append(time_s)
-            counts.append(count)
-            values += payload
-        elif tag == "TL" and re.fullmatch(r"[\d-]{10}_[\d-]{15}", "".join(payload[:1])):
-            host = datetime.strptime(payload[0], "%Y-%m-%d_%H-%M-%S-%f").replace(tzinfo=UTC)
-            clocks_s.append(host.timestamp() - time_s)
-        elif tag in ("UN", "LM"):
-            notes.append((time_s, tag, count, payload))
+    times_s, values = [], []
+    notes: list[Note] = []
+    for block in _blocks(text):
+        # Power loss cuts the last line short, so only whole lines count.
+        packets = re.findall(r"\n(\d+),\d+,\d+,EA,\d+,\d+,([\d.,eE+-]*\d),?(?=\n)", block)
+        notes += _notes(block)
+        if packets:
+            ends_ms, payloads = zip(*packets, strict=True)
+            counts = np.array([payload.count(",") + 1 for payload in payloads])
+            values.append(pd.to_numeric(np.array(",".join(payloads).split(","), object), "coerce"))
+            # A packet's time is that of its last value.
+            early = np.repeat(counts.cumsum(), counts) - 1 - np.arange(counts.sum())
+            times_s.append(np.repeat(np.array(ends_ms, float) / 1000, counts) - early / _RATE_HZ)
     if not values:
         raise ValueError("this EmotiBit file has no packets tagged EA")
-    # A packet's time is that of its last value.
-    before_last = np.repeat(np.cumsum(counts), counts) - 1 - np.arange(len(values))
-    times_s = np.repeat(ends_s, counts) - before_last / _RATE_HZ
-    eda_us, rate_hz, first_s = on_grid(
-        times_s, request.microsiemens(pd.to_numeric(np.array(values, object), errors="coerce"), _EA)
-    )
+    eda_us = request.microsiemens(np.concatenate(values), _EA)
+    eda_us, rate_hz, first_s = on_grid(np.concatenate(times_s), eda_us)
+    clocks_s = [
+        datetime.strptime(payload[0], _HOST_TIME).replace(tzinfo=UTC).timestamp() - time_s
+        for time_s, tag, payload in notes
+        if tag == "TL" and re.fullmatch(r"[\d-]{10}_[\d-]{15}", payload[0])
+    ]
     unix_s = first_s + max(clocks_s) if clocks_s else None  # the sync that was delayed least
     return Recording(eda_us, request.rate(rate_hz), _markers(notes, first_s), unix_s)
 
@@ -63,26 +69,33 @@ def read_parsed(table: Table, path: Path, request: Request) -> Recording:
     eda_us, rate_hz, first_s = on_grid(times_s, request.microsiemens(frame[column[0]], _EA))
     unix_s = float((frame[clock[0]] - times_s).iloc[:100].median() + first_s) if clock else 0.0
     beside = (path.with_name(f"{path.stem[:-2]}{tag}.csv") for tag in ("UN", "LM"))
-    notes = [note for file in beside if file.is_file() for note in _packets(Text(file), "UN|LM")]
+    blocks = (block for file in beside if file.is_file() for block in _blocks(Text(file)))
+    notes = [note for block in blocks for note in _notes(block)]
     synced = unix_scale(unix_s) == 1  # without a time sync the clock starts at zero
     return Recording(
         eda_us, request.rate(rate_hz), _markers(notes, first_s), unix_s if synced else None
     )
 
 
-def _packets(text: Text, tags: str) -> Iterator[tuple[float, str, int, list[str]]]:
-    wanted = re.compile(rf",({tags}),\d+,\d+,")
+def _blocks(text: Text) -> Iterator[str]:
+    """Whole lines, a few MB at a time, each after a line end."""
     with text.open() as lines:
-        for match in filter(None, map(wanted.search, lines)):
-            if head := re.search(r"(\d+\.?\d*),\d+,(\d+)$", match.string[: match.start()][-64:]):
-                payload = match.string[match.end() :].strip(" ,\n\0").split(",")
-                yield float(head[1]) / 1000, match[1], int(head[2]), payload
+        while block := lines.read(1 << 22):
+            yield f"\n{block}{lines.readline()}"
 
 
-def _markers(notes: list[tuple[float, str, int, list[str]]], first_s: float) -> tuple[Marker, ...]:
+def _notes(block: str) -> Iterator[Note]:
+    """The packets of text: host times, users' notes and LSL markers."""
+    for match in re.finditer(r",(TL|UN|LM),\d+,\d+,(.*)", block):
+        before = block[block.rfind("\n", 0, match.start()) + 1 : match.start()]
+        if head := re.search(r"(\d+\.?\d*),\d+,\d+$", before[-64:]):
+            yield float(head[1]) / 1000, match[1], match[2].strip(" ,\0").split(",")
+
+
+def _markers(notes: list[Note], first_s: float) -> tuple[Marker, ...]:
     """A user's note is its host time and its text; an LSL marker is pairs of key and value."""
     markers, streamed = [], []
-    for time_s, tag, _, payload in notes:
+    for time_s, tag, payload in notes:
         fields = dict(zip(payload[::2], payload[1::2], strict=False))
         if tag == "UN":
             markers.append(Marker(time_s - first_s, 0.0, ",".join(payload[1:] or payload)))

@@ -20,6 +20,7 @@ _COMPANION = (
     r"|.*_(scans|sessions|channels|electrodes|beh|stim|physioevents)\.tsv(\.gz)?"
     r"|sub-.*_(eeg|ieeg)\.edf|.*_recording-(cardiac|ecg|ppg|pulse|resp|breath|eye)[^_]*_physio\..*"
 )
+_E4_FILES = {"acc.csv", "bvp.csv", "temp.csv", "tags.csv"}
 _HIDDEN = (".", "~$", "__MACOSX")
 _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli", "phenotype")
 
@@ -127,9 +128,10 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
         return
     if "eda.csv" in names:
         yield folder
-    else:
+    if "eda.csv" not in names or not names & _E4_FILES:
         files = [e for e in entries if re.fullmatch(_ENDINGS, e.name) and not e.is_dir()]
-        yield from _recordings_among([file for file in files if _may_hold_eda(file)]).values()
+        files = [file for file in files if file.name.lower() != "eda.csv" and _may_hold_eda(file)]
+        yield from _recordings_among(files).values()
     aside = _BIDS_ASIDE if "dataset_description.json" in names else ()
     for entry in entries:
         if entry.is_dir() and entry.name not in aside:

@@ -26,8 +26,10 @@ from poral.recording import Recording
 
 
 def read_file(path: Path, request: Request) -> Recording:
-    if path.is_file() and path.stat().st_size == 0:
-        raise ValueError("the file is empty")
+    if path.stat().st_size == 0:
+        raise ValueError(
+            "the file is empty" if path.is_file() else "save the stream to a file first"
+        )
     reader = {
         ".acq": acq.read,
         ".avro": avro.read,

@@ -39,7 +39,7 @@ def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     error_s = np.linspace(0, span_s, len(time_s))
     error_s -= time_s
     wander = np.ptp(error_s) / step_s
-    if wander < 0.04 or (wander < 1.5 and _coarse(np.diff(time_s))):
+    if wander < 0.1 or (wander < 1.5 and _coarse(np.diff(time_s))):
         return values, _rounded(1 / step_s, span_s), first_s
 
     usual_s, steady = _usual_interval(np.diff(time_s))

@@ -1,5 +1,8 @@
 """Ledalab's .mat files."""
 
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +11,23 @@ from poral.readers.grid import on_grid
 from poral.readers.request import Channel, Request
 from poral.recording import Marker, Recording
 
+# SciPy's reader can crash the interpreter on a damaged file, and a whole batch with it.
+_LOAD = """
+import pickle, sys, scipy.io
+content = scipy.io.loadmat(sys.stdin.buffer, simplify_cells=True, variable_names=["data", "event"])
+pickle.dump(content, sys.stdout.buffer)
+"""
+
 
 def read(path: Path, request: Request) -> Recording:
-    from scipy.io import loadmat
-
-    try:
-        content = loadmat(path, simplify_cells=True, variable_names=["data", "event"])
-    except NotImplementedError:
-        raise ValueError("MATLAB's v7.3 format is not read: save it again with -v7") from None
+    with path.open("rb") as stream:
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", _LOAD], stdin=stream, capture_output=True
+        )
+    if child.returncode:
+        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "damaged"
+        raise ValueError(f"expected a MATLAB file saved with -v7 or earlier ({cause})")
+    content = pickle.loads(child.stdout)
     data = content.get("data")
     if not isinstance(data, dict) or not {"conductance", "time"} <= data.keys():
         raise ValueError("expected Ledalab's struct `data`, with `conductance` and `time`")

@@ -32,11 +32,11 @@ _LABEL = (
 def read(text: Text, recording: Recording) -> list[Marker]:
     if not any(line.strip() for line in text.head):  # an E4 whose button was never pressed
         return []
-    table = Table(text, single=text.path.name.lower() == "tags.csv")
+    table = Table(text, single=text.path.name.lower().endswith("tags.csv"))
     onset, stop, duration, label = _columns(table)
     ends = [onset] if stop is None or duration is not None else [onset, stop]
     timed = ends if duration is None else [*ends, duration]
-    stamped = [i for i in timed if table.holds(i) == "stamp"]
+    stamped = [i for i in timed if (table.holds(i) or table.holds(onset)) == "stamp"]
     texts = [*stamped, *table.days(), *([] if label is None else [label])]
     frame = table.load([i for i in timed if i not in stamped], texts)
     if frame[onset].isna().all():
@@ -47,6 +47,8 @@ def read(text: Text, recording: Recording) -> list[Marker]:
         return 1 / recording.rate_hz if says(unit, "samples?") else cells.seconds_per(unit)
 
     scale = named_scale(onset) or (1 if table.find("^trial type$") else None)  # BIDS is in seconds
+    if len({i in stamped for i in ends}) > 1:
+        raise ValueError("write the starts and the ends alike: as numbers, or as times")
     if onset in stamped:
         times_s = _from_stamps(table.stamps(frame, *ends), recording).reshape(len(ends), -1)
     else:

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
@@ -18,16 +19,10 @@ def matches(text: Text) -> bool:
 
 
 def read(text: Text, request: Request) -> Recording:
-    line = next(i for i, line in enumerate(text.head) if '{"' in line)
-    devices = json.JSONDecoder().raw_decode(text.head[line][text.head[line].index("{") :])[0]
-    channels, places, first = [], [], 0
-    for device in sorted(devices.values(), key=lambda device: device.get("position", 0)):
-        # `resolution` has an entry for each column or for each sensor; both end alike.
-        resolutions = device["resolution"][-len(device["label"]) :]
-        for label, sensor, bits in zip(device["label"], device["sensor"], resolutions, strict=True):
-            channels.append(Channel(f"{label} {sensor}", "uS" if "EDA" in sensor.upper() else ""))
-            places.append((device, first, first + device["column"].index(label), bits))
-        first += len(device["column"])
+    try:
+        line, channels, places = _header(text)
+    except (ValueError, KeyError, AttributeError, StopIteration) as error:
+        raise ValueError(f"the JSON of its OpenSignals header is damaged: {error!r}") from None
     chosen = request.choose(channels)
     device, counter, column, bits = places[chosen]
     ends = (i for i, row in enumerate(text.head) if "EndOfHeader" in row)
@@ -64,3 +59,18 @@ def read(text: Text, request: Request) -> Recording:
         return Recording(eda_us, rate_hz)
     minute = datetime.strptime(start[1], "%Y-%m-%d %H:%M").replace(tzinfo=UTC)
     return Recording(eda_us, rate_hz, (), minute.timestamp() + float(start[2]))
+
+
+def _header(text: Text) -> tuple[int, list[Channel], list[tuple[dict[str, Any], int, int, int]]]:
+    """Its line, the channels, and each one's device, counter's column, own column and bits."""
+    line = next(i for i, line in enumerate(text.head) if '{"' in line)
+    devices = json.JSONDecoder().raw_decode(text.head[line][text.head[line].index("{") :])[0]
+    channels, places, first = [], [], 0
+    for device in sorted(devices.values(), key=lambda device: device.get("position", 0)):
+        # `resolution` has an entry for each column or for each sensor; both end alike.
+        resolutions = device["resolution"][-len(device["label"]) :]
+        for label, sensor, bits in zip(device["label"], device["sensor"], resolutions, strict=True):
+            channels.append(Channel(f"{label} {sensor}", "uS" if "EDA" in sensor.upper() else ""))
+            places.append((device, first, first + device["column"].index(label), bits))
+        first += len(device["column"])
+    return line, channels, places

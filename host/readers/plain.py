@@ -3,15 +3,17 @@
 import math
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from poral.readers import cells
 from poral.readers.grid import on_grid
 from poral.readers.request import RATE, Channel, Request, is_eda, says
 from poral.readers.table import Table
-from poral.readers.triggers import TRIGGER, pulses
+from poral.readers.triggers import TRIGGER, levels, pulses
 from poral.recording import Marker, Recording
 from poral.reference.units import Floats
 
@@ -20,7 +22,8 @@ _TIME = (
     r"|^(s|secs?|seconds|ms|msec|millis|milliseconds|micros|min|minutes)$"
 )
 _STATED_RATE = (
-    r"(?i)\b(?:sampl\w*[ _]?(?:rate|freq\w*)|rate|fs)\b[^\d\n]{0,12}(\d+(?:[.,]\d+)?) ?(k?)"
+    r"(?im)(?:sampl\w*[ _]?(?:rate|freq\w*)|^\W*(?:rate|fs))(?![a-z])[^\d\n]{0,12}"
+    r"(\d+(?:[.,]\d+)?) ?(k?)"
 )
 
 
@@ -47,6 +50,7 @@ def read(table: Table, request: Request) -> Recording:
         recording = Recording(eda_us, request.rate(_stated_rate(table.title)))
         time_s = np.arange(len(eda_us) if triggers else 0) / recording.rate_hz
     else:
+        _require_one_series(table, time, words)
         time_s, clock = _seconds(table, frame, time, request.rate_hz or _stated_rate(table.title))
         if np.isnan(eda_us[-1]) and time_s[-1] < time_s[-2]:  # the last line was cut short
             time_s[-1] = np.nan
@@ -64,16 +68,35 @@ def read(table: Table, request: Request) -> Recording:
 
     markers: list[Marker] = []
     for i in triggers:
-        codes, written = pd.factorize(frame[i].fillna(""))
-        labels = np.array([_label(cell) for cell in written], object)[codes]
         name = table.columns[i].name if len(triggers) > 1 else ""
-        markers += pulses(time_s, labels, len(eda_us) / recording.rate_hz, name)
+        markers += pulses(time_s, _codes(frame[i]), len(eda_us) / recording.rate_hz, name)
     return replace(recording, markers=tuple(markers))
+
+
+def _codes(column: "pd.Series[str]") -> NDArray[Any]:
+    indices, written = pd.factorize(column.fillna(""))
+    labels = np.array([_label(cell) for cell in written], object)
+    volts = pd.to_numeric(
+        np.array([label.replace(",", ".") or 0 for label in labels], object), "coerce"
+    )
+    analog = np.isfinite(volts).all() and (volts % 1 > 0).sum() > 4
+    return (levels(volts) if analog else labels)[indices]
+
+
+def _require_one_series(table: Table, time: int, words: list[int]) -> None:
+    """Rows that share a time are a packet, unless another column tells them apart."""
+    times = table.written(time)
+    for i in words:
+        if len(set(zip(times, table.written(i), strict=True))) > 1.5 * len(set(times)):
+            raise ValueError(
+                f"its rows take turns by column {table.columns[i]}: "
+                "give each sensor or person a column or a file"
+            )
 
 
 def _label(cell: str) -> str:
     cell = re.sub(r"^(-?\d+)[.,]0*$", r"\1", cells.label(cell))
-    return "" if cells.is_missing(cell) or cell.lower() == "false" else cell
+    return "" if cells.is_missing(cell) or cell.lower() in ("false", "-1") else cell
 
 
 def _stated_rate(title: str) -> float | None:
@@ -152,7 +175,7 @@ def _seconds(
         seconds = cells.from_serial(written)
         return seconds, cells.Stamps(seconds, True, None)
     unix = cells.unix_scale(first)
-    if unix and unix == (scale or unix) and step * unix < 100:
+    if unix and unix <= (scale or unix) and step * unix < 100:
         return written * unix, cells.Stamps(written, True, None)
     return written * (scale or _scale(channel, step, rate_hz)), None
 

@@ -131,7 +131,7 @@ class Request:
         if stated_hz is None:
             if self.rate_hz is None:
                 raise ValueError(f"found neither sample times nor a rate. Give it with {RATE}")
-            return self.rate_hz
+            return float(self.rate_hz)
         if not 0 < stated_hz < math.inf:
             raise ValueError(f"the file gives a rate of {stated_hz:g} Hz")
         if self.rate_hz is not None and not math.isclose(self.rate_hz, stated_hz, rel_tol=0.02):

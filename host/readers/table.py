@@ -64,6 +64,8 @@ class Table:
 
     def load(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> pd.DataFrame:
         """The columns by index. Blanks are NaN, and any other non-number is refused."""
+        if max(numbers, default=0) >= self._width:
+            raise ValueError(f"its rows have {self._width} cells, fewer than its header says")
         parts = [pd.DataFrame({i: np.empty(0, object) for i in texts} | {i: [] for i in numbers})]
         blanks: Any = {i: [""] if i in texts else ["", "NaN", "nan"] for i in range(self._width)}
         with self._text.open() as lines, self.blame():
@@ -119,7 +121,8 @@ class Table:
             if match := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
                 line = int(match[2]) + self._skip
                 raise ValueError(f"line {line} has {match[3]} cells, not {match[1]}") from None
-            raise ValueError(f"a quotation mark is not closed, or: {error}".strip()) from None
+            cause = "a quotation mark is not closed" if "EOF inside" in str(error) else error
+            raise ValueError(cause) from None
 
     def _numbers(self, column: "pd.Series[str]", index: int) -> "pd.Series[float]":
         if column.dtype.kind in "iuf":

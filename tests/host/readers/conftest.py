@@ -103,7 +103,7 @@ def acq(folder, eda_us, rate_hz, others=(), markers=(), title="EDA100C"):
             for sample, text in [(0, "Segment 1"), *markers]
         ]
         file.write(struct.pack("<ii", sum(map(len, items)), len(items)) + b"".join(items))
-        file.write(struct.pack("<ii", 0x44332211, 0) + bytes(84))
+        file.write(bytes(84 + 28 * len(items)) + b"\x44\x33\x22\x11" + bytes(6))
     return folder / "biopac.acq"
 
 

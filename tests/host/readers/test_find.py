@@ -13,7 +13,8 @@ def test_a_study_folder(write, save, tmp_path):
         save("EmotiBitTimestamp,EA\n0,1.5\n67,1.5\n", "f/x_EA.csv"),
     ]
     write("avro", folder=tmp_path / "c", start_s=10)
-    others = """a/P1/ACC.csv a/P1/TEMP.csv a/P1/tags.csv a/P1/info.txt a/README.txt d/participants.tsv
+    others = """
+        a/P1/ACC.csv a/P1/TEMP.csv a/P1/tags.csv a/P1/info.txt a/README.txt d/participants.tsv
         d/sub-01/beh/sub-01_task-a_events.tsv d/sub-01/beh/sub-01_recording-cardiac_physio.tsv.gz
         e/s01.events.csv e/.s01.csv e/~$s01.xlsx e/.~lock.s01.csv# e/.git/a.csv e/plot.png
         f/x.csv f/x_PI.csv f/x_B%.csv f/x_timesyncs.csv f/x_info.json
@@ -31,6 +32,14 @@ def test_a_shell_pattern_drops_companions_but_keeps_what_is_missing(save, tmp_pa
     assert find_recordings(paths[1]) == [paths[1]]
     with pytest.raises(FileNotFoundError, match=r"gone\.csv"):
         read(paths[2])
+
+
+def test_a_table_called_eda_does_not_hide_its_neighbours(save, tmp_path):
+    save("", "eda.csv")
+    assert find_recordings([tmp_path, save("", "s02.csv").parent]) == [
+        tmp_path,
+        tmp_path / "s02.csv",
+    ]
 
 
 def test_a_damaged_file_is_found_so_that_it_is_reported(save, tmp_path):

@@ -175,7 +175,7 @@ def test_biopac_channels_are_listed_and_every_event_channel_is_kept(write, eda_u
 def test_a_biopac_file_that_was_cut_short(write, eda_us):
     path = write("acq")
     whole = path.read_bytes()
-    path.write_bytes(whole[:-110])
+    path.write_bytes(whole[:-140])
     with pytest.warns(UserWarning, match="markers are unreadable"):
         np.testing.assert_allclose(read(path).eda_us, eda_us)
     path.write_bytes(whole[:-200])
@@ -269,7 +269,7 @@ def test_emotibit_falls_back_on_device_time_and_keeps_notes(write):
 
 @pytest.mark.parametrize(("clock", "start_unix_s"), [(0, None), (START, START)])
 def test_parsed_emotibit(save, clock, start_unix_s):
-    head = "LocalTimestamp,EmotiBitTimestamp,PacketNumber,DataLength,TypeTag,ProtocolVersion,DataReliability"
+    head = "LocalTimestamp,EmotiBitTimestamp,PacketNumber,DataLength,TypeTag,Version,Reliability"
     rows = "".join(
         f"{clock + i / 15:.6f},{9000 + i * 200 / 3:.3f},{i},1,EA,1,100,0.03\n" for i in range(45)
     )

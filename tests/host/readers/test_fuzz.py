@@ -55,7 +55,7 @@ def test_a_damaged_file_of_each_format(write, format_name):
     path = write(format_name)
     whole = path.read_bytes()
 
-    @settings(max_examples=25)
+    @settings(max_examples=8 if format_name == "ledalab" else 40)  # that one starts a process
     @given(edits)
     def damage(changes):
         content = whole

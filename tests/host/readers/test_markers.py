@@ -21,8 +21,10 @@ TABLES = [
     "start_min,duration_s,label\n1.5,30,rest\n50,630,task",
     "onset_sample,duration,label\n360,120,rest\n12000,2520,task",
     f"timestamp,duration,event\n{START + 90},30,rest\n{START + 3000},630,task",
-    f"start,end,event\n{START + 90}000,{START + 120}000,rest\n{START + 3000}000,{START + 3630}000,task",
-    "start,end,phase\n2024-03-14 10:01:30,2024-03-14 10:02,rest\n2024-03-14 10:50,2024-03-14 11:00:30,task",
+    f"start,end,event\n{START + 90}000,{START + 120}000,rest\n"
+    f"{START + 3000}000,{START + 3630}000,task",
+    "start,end,phase\n2024-03-14 10:01:30,2024-03-14 10:02,rest\n"
+    "2024-03-14 10:50,2024-03-14 11:00:30,task",
     "start,duration,label\n2024-03-14T11:01:30+01:00,30,rest\n2024-03-14T11:50:00+01:00,630,task",
     "date,start,end,label\n14/03/2024,10:01:30,10:02:00,rest\n,10:50:00,11:00:30,task",
     "start,end,label\n10:01:30,10:02,rest\n10:50,11:00:30,task",

@@ -67,6 +67,10 @@ CLOCKED = {
     "unix ms": table("timestamp,eda_us", "171041040{ms:04},{x}"),
     "iso": table("when,eda_us", "2024-03-14T10:00:{t:06.3f},{x}"),
     "zone": table("time,eda_us", "2024-03-14 15:30:{t:06.3f}+05:30,{x}"),
+    "colon before ms": table("time,eda_us", "2024-03-14 10:00:{t:06.3f}|{x}")
+    .replace(":00.", ":00:")
+    .replace(":01.", ":01:")
+    .replace("|", ","),
     "day first": table("time,eda_us", "14/03/2024 10:00:{t:05.2f},{x}"),
     "month first": table("time,eda_us", "3/14/2024 10:00:{t:05.2f} AM,{x}"),
     "month name": table("time,eda_us", "14-Mar-2024 10:00:{t:05.2f},{x}"),
@@ -143,6 +147,14 @@ def test_porals_own_signals_read_back_after_a_long_blank_start(save):
     assert (recording.rate_hz, recording.markers) == (4, ())
 
 
+@pytest.mark.parametrize("form", ["%d.%m.%Y %H:%M:%S,%f", "%m/%d/%y %I:%M:%S.%f %p", "%H:%M:%S.%f"])
+def test_a_long_column_of_dates(save, form):
+    times = pd.date_range("2024-03-14 23:58", periods=2000, freq="250ms").strftime(form)
+    recording = read(save("time;eda_us\n" + "".join(f"{time};5\n" for time in times)))
+    assert (recording.rate_hz, recording.eda_us.size) == (4, 2000)
+    assert recording.start_unix_s == (START + 50_280 if "%d" in form else 86_280)
+
+
 def test_a_clock_runs_through_midnight(save):
     times = ["23:59:58", "23:59:59", "00:00:00", "00:00:01"]
     recording = read(save("time,eda_us\n" + "".join(f"{time},5.5\n" for time in times)))
@@ -151,6 +163,11 @@ def test_a_clock_runs_through_midnight(save):
 
 def test_an_ambiguous_date_leaves_only_the_time_of_day(save):
     assert read(save(table("time,eda_us", "01/02/2024 10:00:{t:05.2f},{x}"))).start_unix_s == 36000
+
+
+def test_a_noisy_trigger_line_gives_one_marker_for_a_pulse(save):
+    rows = "".join(f"{i / 4},5.5,{4.9 * (i == 8) + i % 7 / 100:.2f}\n" for i in range(40))
+    assert read(save("time_s,eda_us,trigger_v\n" + rows)).markers == ((2, 0, "5"),)
 
 
 def test_marker_and_condition_columns(save):
@@ -167,6 +184,7 @@ def test_marker_and_condition_columns(save):
     ("text", "message", "options"),
     [
         (table("eda_us", "{x}"), r"rate_hz= \(--rate\)", {"rate_hz": 4}),
+        (table("Baud rate: 9600\neda_us", "{x}"), "--rate", {"rate_hz": 4}),
         (table("sample,eda_us", "{i},{x}"), "--rate", {"rate_hz": 4}),
         (table("time,eda_us", "{i},{x}"), "1 Hz or 1000 Hz.*--rate", {"rate_hz": 4}),
         (table("time,eda"), r"unit= \(--unit\)", {"unit": "uS"}),
@@ -200,6 +218,7 @@ def test_what_is_missing_is_asked_for(save, text, message, options):
             table() + "".join(f"{i / 4},5.5\n" for i in range(8, 999)) + "250,5,5\n",
             "line 1001 has 3",
         ),
+        (table("time_s,eda_us,hand", "{t},{x},left\n{t},2.5,right"), "take turns by column 'hand'"),
         (table() + "-9,5.5\n", "goes back"),
         (table() + "1e8,5.5\n", "limit is 60"),
         (table(row="{i}e-4,{x}") + "500000,5.5\n", "limit is 1e9"),
