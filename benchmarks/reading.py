@@ -1,6 +1,7 @@
 """Time and memory of reading each format, at 1 minute, 1 hour and 10 days, and of 8 h of .acq."""
 
 import argparse
+import os
 import runpy
 import time
 import tracemalloc
@@ -17,6 +18,11 @@ WRITERS = runpy.run_path(str(Path(__file__).parents[1] / "tests/host/readers/con
 SPANS_S = {"1 min": 60, "1 h": 3600, "10 days": 864_000}
 
 
+def cpu_s() -> float:
+    """With that of child processes, in which MATLAB files are read."""
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
 def measure(name: str, span_s: int, rate_hz: int) -> tuple[float, float]:
     """The best CPU time in seconds, and the peak of allocated MB beyond the samples."""
     eda_us = np.random.default_rng(0).normal(5, 0.1, span_s * rate_hz).round(3)
@@ -24,9 +30,9 @@ def measure(name: str, span_s: int, rate_hz: int) -> tuple[float, float]:
         path = WRITERS[name](Path(folder), eda_us, rate_hz)
         times_s = []
         for _ in range(1 if eda_us.size > 10**6 else 5):
-            start_s = time.process_time()
+            start_s = cpu_s()
             found = read(path).eda_us
-            times_s.append(time.process_time() - start_s)
+            times_s.append(cpu_s() - start_s)
         np.testing.assert_allclose(found, eda_us, atol=1e-3)
         del found
         tracemalloc.start()

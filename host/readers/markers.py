@@ -96,6 +96,9 @@ def _columns(table: Table) -> tuple[int, int | None, int | None, int | None]:
     onset = first(_ONSET, [stop, duration, *table.days(), *table.find("response|reaction")])
     if onset is None and len(values) == 1 and values[0] not in (stop, duration):
         onset = values[0]
+        name = table.columns[onset].name
+        if 2 * sum(map(str.isdigit, name)) > len(name):  # a mistyped first event, not a name
+            raise ValueError(f"{name!r} is neither a time nor the name of a column")
     if onset is None and not table.named and len(values) == 2 and table.holds(values[1]) == "stamp":
         onset, stop = values
     if onset is None:

@@ -47,7 +47,9 @@ def read(text: Text, request: Request) -> Recording:
     count = frame[counter].to_numpy(np.int64)
     steps = np.diff(count)
     wrap = 16 if count.max() < 16 else 1 << int(count.max()).bit_length()
-    if device["column"][0] == "nSeq" and (steps % wrap == 1).mean() > 0.5:  # a skip is lost samples
+    if device["column"][0] == "nSeq" and 2 * (steps % wrap == 1).sum() > len(
+        steps
+    ):  # a skip is lost samples
         slots = np.r_[0, ((steps - 1) % wrap + 1).cumsum()]
         require_size(slots[-1], slots[-1] / rate_hz)
         eda_us, received = np.full(slots[-1] + 1, np.nan), eda_us

@@ -80,7 +80,7 @@ def _codes(column: "pd.Series[str]") -> NDArray[Any]:
         np.array([label.replace(",", ".") or 0 for label in labels], object), "coerce"
     )
     analog = np.isfinite(volts).all() and (volts % 1 > 0).sum() > 4
-    return (levels(volts) if analog else labels)[indices]
+    return (levels(volts.astype(float)) if analog else labels)[indices]
 
 
 def _require_one_series(table: Table, time: int, words: list[int]) -> None:

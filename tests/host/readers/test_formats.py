@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from poral.cli.reading import add_read_options, read_options
-from poral.readers import read
+from poral.readers import find_recordings, read
 from poral.recording import Marker
 
 START = 1_710_410_400
@@ -48,6 +48,17 @@ def test_real_files_agree_with_their_twins(shared):
     assert [m.onset_s for m in text] == pytest.approx([m.onset_s for m in matlab], abs=1 / 16)
     assert read(folder / "empatica_e4").markers[0] == Marker(622)
     assert read(folder / "empatica_e4_datetime").markers[0] == Marker(154)
+
+
+def test_real_recordings_read_with_no_options(shared):
+    paths = find_recordings(shared / "recordings")
+    assert len(paths) == 103
+    for path in paths:
+        recording, table = read(path), pd.read_csv(path)
+        np.testing.assert_array_equal(recording.eda_us, table["eda_us"])
+        assert recording.rate_hz in (4, 8, 16)
+        if (events := path.with_suffix(".events.csv")).exists():
+            assert sorted(recording.markers) == sorted(pd.read_csv(events).itertuples(index=False))
 
 
 def test_every_format_gives_its_samples_and_rate(write, format_name, eda_us):

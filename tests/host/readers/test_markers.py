@@ -88,6 +88,7 @@ def test_events_are_on_the_recordings_own_axis_unless_they_miss_it(save):
         ("10:05\n", replace(HOUR, rate_hz=0.1), "need dates"),
         ("onset\n8000\n9000\n", HOUR, "onset_s, onset_ms or onset_sample"),
         ("10,20,rest\n30,40,task\n", HOUR, "onset_s,duration_s,label"),
+        ("10:0l:30\n10:05:00\n", HOUR, "'10:0l:30' is neither"),
         ("start,end\n20,10\n", HOUR, "event 1 ends before"),
         ("onset\n1\n2\nsoon\n", HOUR, "line 4: 'soon' is not a number"),
     ],
