@@ -1,9 +1,9 @@
 """The two models of the skin's response to a burst, behind one interface."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,7 @@ Complexes = NDArray[np.complex128]
 _PEAK_SEARCH_S = np.geomspace(0.2, 40, 160)
 
 
+@dataclass(frozen=True)
 class Model(ABC):
     """A linear system x' = A x + B u, y = C x, with three states and three distinct poles."""
 
@@ -32,6 +33,12 @@ class Model(ABC):
     @abstractmethod
     def phasic_residues(self) -> Complexes:
         """The residues of the part of the response that counts as phasic."""
+
+    def __str__(self) -> str:
+        numbers = [
+            f"{name} {v:.3g}" for name, v in asdict(self).items() if not isinstance(v, tuple)
+        ]
+        return ", ".join([self.name, *numbers])
 
     def discrete(self, step_s: float = TICK_S) -> tuple[Floats, Floats, Floats]:
         """Exact A, B and C for an input held over each step (Amin and Faghih, Eq. 5)."""
@@ -69,10 +76,10 @@ class Model(ABC):
 class Valve(Model):
     """The poral valve model of Amin and Faghih (2022), Eq. 1 to 3 with a constant eta."""
 
-    tau_rise_s: float = 1.0
+    tau_rise_s: float = 0.8
     tau_fast_s: float = 2.8
-    tau_slow_s: float = 40.0
-    eta: float = 0.15  # share of the sweat that diffuses into the skin
+    tau_slow_s: float = 25.0
+    eta: float = 0.35  # share of the sweat that diffuses into the skin
 
     name: ClassVar[str] = "valve"
     burst_sd_s: ClassVar[float] = 0.0
@@ -119,13 +126,29 @@ class ThirdOrder(Model):
         return a, np.array([0, 0, 1.0]), np.array([1.0, 0, 0])
 
     def modes(self) -> tuple[Complexes, Complexes]:
-        roots = np.roots([1, *self.coefficients]).astype(complex)
-        roots = roots[np.lexsort((-roots.imag, roots.real))]  # the fast pair, then the slow decay
-        c1, c2, _ = self.coefficients
-        return roots / self.stretch, 1 / (3 * roots**2 + 2 * c1 * roots + c2)
+        roots, residues = _cubic_modes(*self.coefficients)
+        return roots / self.stretch, residues
 
     def phasic_residues(self) -> Complexes:
         return self.modes()[1]
 
 
+@lru_cache
+def _cubic_modes(c1: float, c2: float, c3: float) -> tuple[Complexes, Complexes]:
+    roots = np.roots([1, c1, c2, c3]).astype(complex)
+    roots = roots[np.lexsort((-roots.imag, roots.real))]  # the fast pair, then the slow decay
+    return roots, 1 / (3 * roots**2 + 2 * c1 * roots + c2)
+
+
 MODELS: dict[str, type[Valve] | type[ThirdOrder]] = {"valve": Valve, "third_order": ThirdOrder}
+
+
+def shape_from(model: str, constants: dict[str, Any]) -> Model:
+    """The inverse of `asdict`, after a trip through JSON. No constant may be left out."""
+    if model not in MODELS:
+        raise ValueError(f"there is no model {model!r}")
+    kind = MODELS[model]
+    values = {field.name: constants[field.name] for field in fields(kind)}
+    if "coefficients" in values:
+        values["coefficients"] = tuple(values["coefficients"])
+    return kind(**values)

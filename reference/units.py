@@ -15,14 +15,26 @@ TICK_S = 1 / TICK_HZ
 class Flag(IntFlag):
     """Why a tick is not valid. Zero means valid."""
 
-    MISSING = 1  # NaN, or a sample that never came
-    NO_CONTACT = 2  # under the contact floor
-    SATURATED = 4  # over the ceiling, or stuck at one value
-    JUMP = 8  # a slip or a spike: a change that sweat cannot make
-    SHIFTED = 16  # the plateau after a jump
-    SETTLING = 32  # the sensor's ramp after it starts or regains contact
-    SUSPECT = 64  # marked by the caller
-    SCRAP = 128  # too short a stretch between bad ones; set on the host only
+    MISSING = 1
+    NO_CONTACT = 2
+    SATURATED = 4
+    JUMP = 8
+    SHIFTED = 16
+    SETTLING = 32
+    SUSPECT = 64
+    SCRAP = 128
+
+
+MEANINGS = {
+    Flag.MISSING: "a reading that failed or never came",
+    Flag.NO_CONTACT: "under the contact floor",
+    Flag.SATURATED: "128 uS or more, or stuck at one value",
+    Flag.JUMP: "a slip or a spike: a change that sweat cannot make",
+    Flag.SHIFTED: "the plateau after a jump",
+    Flag.SETTLING: "the sensor's ramp after it starts or regains contact",
+    Flag.SUSPECT: "marked by the caller",
+    Flag.SCRAP: "too short a stretch between bad ones; set on the host only",
+}
 
 
 def require_within(name: str, value: float, low: float, high: float) -> None:

@@ -1,0 +1,38 @@
+"""The constants that no setting changes. The generator prints each as a #define."""
+
+from typing import Final
+
+from poral.reference.integer.fixed import BURST, COEFFICIENT, US, VARIANCE, WEIGHT, to_fixed
+from poral.reference.units import Flag
+
+# Inside the window, the top bit of the flags says that the step into a tick is unknown, and that
+# anything may have happened during it. It never reaches an output.
+UNLINKED: Final = 128
+UNSEEN: Final = int(Flag.MISSING | Flag.NO_CONTACT | Flag.SATURATED | Flag.SUSPECT)
+BROKEN: Final = UNLINKED | int(Flag.JUMP)
+
+FIRST_NOISE_US_Q20: Final = to_fixed(0.01, US)
+FIRST_NOISE_TICKS: Final = 2  # what that guess is worth
+LEAST_NOISE_US_Q20: Final = to_fixed(0.0004, US)
+NOISE_TICKS: Final = 32  # memory of the noise estimate
+ACTIVITY_SHIFT: Final = 5  # and of the mean step, as a power of two
+LARGEST_QUANTUM_US_Q20: Final = to_fixed(0.1, US)
+
+LARGEST_STEP_US_Q20: Final = to_fixed(4, US)  # above the steepest response, and bounds the smoother
+JUMP_TICKS: Final = 3  # how far back the rise of a spike is looked for
+PLATEAU_TICKS: Final = 36
+PLATEAU_SHIFT: Final = 4  # a plateau is more than 1 / 2^this away from the level before it
+
+WEIGHT_SHIFT: Final = COEFFICIENT + VARIANCE - BURST - WEIGHT  # lines q burst up with A P A'
+GAIN_SHIFT: Final = COEFFICIENT - VARIANCE
+UNLINKED_WEIGHT_Q8: Final = to_fixed(30, WEIGHT)
+FIRST_VARIANCE_TICKS: Final = 256  # the modes start with this many ticks' worth of their noise
+LARGEST_DRIVE_US_Q20: Final = to_fixed(64, US)
+LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US)
+
+BURST_GAP_TICKS: Final = 3
+BURST_TAIL_TICKS: Final = 4
+BURST_NOISES_Q26: Final = to_fixed(2.5, COEFFICIENT)
+
+TONIC_SHIFT: Final = 3  # gains of the tonic curve's tracker, as powers of two: critically damped
+TONIC_SLOPE_SHIFT: Final = 8

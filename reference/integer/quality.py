@@ -1,0 +1,106 @@
+"""Flags and the noise estimate, a tick at a time. The twin of quality.c.j2."""
+
+from poral.reference.integer.constants import (
+    ACTIVITY_SHIFT,
+    BROKEN,
+    JUMP_TICKS,
+    LARGEST_STEP_US_Q20,
+    LEAST_NOISE_US_Q20,
+    NOISE_TICKS,
+    UNLINKED,
+    UNSEEN,
+)
+from poral.reference.integer.fixed import COEFFICIENT, fit, scale
+from poral.reference.integer.state import State
+from poral.reference.params import Params
+from poral.reference.units import Flag
+
+_JUMP = Flag.JUMP.value
+
+
+def noise(state: State) -> int:
+    """Half the ADC's step is a floor, because a staircase looks noiseless between its stairs."""
+    return max(state.noise_us_q20, state.quantum_us_q20 >> 1, LEAST_NOISE_US_Q20)
+
+
+def step_into(state: State, k: int) -> int:
+    return state.eda_us_q20[k] - state.eda_us_q20[k - 1]
+
+
+def _is_stuck(state: State, params: Params, k: int) -> bool:
+    """A signal whose noise was well above the ADC's step has stopped moving: it is on a rail."""
+    if step_into(state, k) or state.flags[k]:
+        state.still_ticks = 0
+        return False
+    if state.still_ticks < params.stuck_ticks:
+        state.still_ticks += 1
+    if state.still_ticks < params.stuck_ticks or state.noise_ticks < NOISE_TICKS:
+        return False
+    if state.noise_us_q20 <= state.quantum_us_q20 + LEAST_NOISE_US_Q20:
+        return False
+    for j in range(max(k - state.still_ticks, 1), k):
+        state.flags[j] |= Flag.SATURATED.value | UNLINKED
+    return True
+
+
+def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
+    """The signal has slowed too abruptly: blame the rise before tick k, the fall at it, or both."""
+    step_us_q20 = step_into(state, k)
+    believed_us_q20 = (limit_us_q20 >> 1) + 2 * max(step_us_q20, 0)
+    j = k - 1
+    while j > max(k - 1 - JUMP_TICKS, 0) and not state.flags[j] & BROKEN:
+        if step_into(state, j) <= believed_us_q20:
+            break
+        state.flags[j] |= _JUMP
+        state.drive_us_q20[j] = 0
+        counted_us_q20 = step_into(state, j) >> ACTIVITY_SHIFT
+        state.activity_us_q20 = max(state.activity_us_q20 - counted_us_q20, 0)
+        j -= 1
+    if j == k - 1 or step_us_q20 < -(limit_us_q20 >> 1):
+        state.flags[k] |= _JUMP
+        state.activity_us_q20 += limit_us_q20 >> ACTIVITY_SHIFT  # so a steady fall is believed
+
+
+def _track(state: State, params: Params, step_us_q20: int, before_us_q20: int, fresh: bool) -> None:
+    state.activity_us_q20 += abs(step_us_q20) - state.activity_us_q20 >> ACTIVITY_SHIFT
+    if fresh:  # between two input samples an interpolated signal has no noise
+        seen_us_q20 = scale(abs(step_us_q20 - before_us_q20), params.noise_gain_q26)
+        seen_us_q20 = min(seen_us_q20, 2 * noise(state))  # a response is not noise
+        state.noise_ticks = min(state.noise_ticks + 1, NOISE_TICKS)
+        total_us_q20 = fit(state.noise_us_q20 * (state.noise_ticks - 1) + seen_us_q20)
+        state.noise_us_q20 = total_us_q20 // state.noise_ticks
+
+
+def admit(state: State, params: Params, eda_us_q20: int, flags: int, fresh: bool) -> None:
+    """Put a tick at the end of the window. It may cast doubt on those before it."""
+    state.ticks += 1
+    k = state.ticks
+    if not flags and eda_us_q20 < params.contact_floor_us_q20:
+        flags = Flag.NO_CONTACT.value
+    state.eda_us_q20[k], state.flags[k] = eda_us_q20, flags
+    state.drive_us_q20[k] = state.drive_us_q20[k + 1] = 0
+    if _is_stuck(state, params, k):
+        state.flags[k] = Flag.SATURATED.value
+    prior = state.flags[k - 1]
+    if (state.flags[k] | prior) & UNSEEN:
+        state.flags[k] |= UNLINKED
+        return
+
+    step_us_q20 = step_into(state, k)
+    before_us_q20 = 0 if k < 2 or prior & BROKEN else step_into(state, k - 1)
+    limit_q46 = noise(state) * params.jump_noises_q26
+    limit_q46 += state.eda_us_q20[k - 1] * params.jump_level_q26
+    limit_us_q20 = min(fit(limit_q46 >> COEFFICIENT) + params.jump_us_q20, LARGEST_STEP_US_Q20)
+    least_q46 = max(before_us_q20, 0) * params.jump_kept_q26
+    least_q46 -= state.activity_us_q20 * params.jump_activity_q26
+    least_us_q20 = fit(least_q46 >> COEFFICIENT) - limit_us_q20
+    if prior & BROKEN and step_us_q20 > limit_us_q20 >> 1:  # a rise with no foot is no response
+        state.flags[k] = UNLINKED | (_JUMP if prior & _JUMP else Flag.SETTLING.value)
+        if prior == UNLINKED:
+            state.flags[k - 1] = state.flags[k]
+    elif abs(step_us_q20) > LARGEST_STEP_US_Q20:
+        state.flags[k] = _JUMP
+    elif step_us_q20 < least_us_q20:
+        _flag_jump(state, k, limit_us_q20)
+    else:
+        _track(state, params, step_us_q20, before_us_q20, fresh)

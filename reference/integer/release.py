@@ -1,0 +1,117 @@
+"""From the drive to bursts and curves, as ticks leave the window. The twin of release.c.j2."""
+
+from poral.reference.integer.constants import (
+    BROKEN,
+    BURST_GAP_TICKS,
+    BURST_NOISES_Q26,
+    BURST_TAIL_TICKS,
+    LARGEST_DRIVE_US_Q20,
+    LARGEST_PHASIC_US_Q20,
+    PLATEAU_SHIFT,
+    PLATEAU_TICKS,
+    TONIC_SHIFT,
+    TONIC_SLOPE_SHIFT,
+    UNLINKED,
+)
+from poral.reference.integer.fixed import COEFFICIENT, TOP_US_Q20, clamp, fit, scale
+from poral.reference.integer.quality import noise, step_into
+from poral.reference.integer.resample import tick_length_q32
+from poral.reference.integer.smoother import blur, products
+from poral.reference.integer.state import Output, State
+from poral.reference.params import Params
+from poral.reference.pattern import Pattern
+from poral.reference.units import Flag
+
+
+def _peak_area(state: State, c: int) -> int:
+    """If the blurred drive peaks at c, the drive from the valley before to the one after."""
+    here, after = blur(state, c), blur(state, c + 1)
+    was_rising = state.rising
+    area_us_q20 = state.area_us_q20 + state.drive_us_q20[c] if was_rising else 0
+    state.area_us_q20 = area_us_q20 = clamp(area_us_q20, 0, LARGEST_DRIVE_US_Q20)
+    state.rising = int(after > here or (was_rising and here > 0 and blur(state, c + 2) > here))
+    if state.rising or not was_rising or here <= 0:
+        return 0
+    for j in range(c + 1, c + 1 + BURST_TAIL_TICKS):
+        after = blur(state, j)
+        if not 0 < after <= here:
+            break
+        area_us_q20 += state.drive_us_q20[j]
+        here = after
+    return area_us_q20
+
+
+def _offset(state: State, c: int) -> int:
+    """An impulse half-way between two ticks tilts the blur by 2/3 of its peak."""
+    here = blur(state, c)
+    tilt = clamp(blur(state, c + 1) - blur(state, c - 1), -here, here)
+    return clamp((tilt + here) // (here // 48 + 1) - 48, -31, 31)
+
+
+def _is_shifted(state: State, k: int, burst_us_q20: int) -> bool:
+    """After a jump the level is suspect until it comes back, or a response shows good contact."""
+    if state.flags[k] & Flag.JUMP.value:
+        shift_us_q20 = state.shift_us_q20 + step_into(state, k)
+        state.shift_us_q20 = clamp(shift_us_q20, -TOP_US_Q20, TOP_US_Q20)
+        state.plateau_ticks = PLATEAU_TICKS
+        return False
+    if state.plateau_ticks == 0 or burst_us_q20:
+        state.shift_us_q20 = state.plateau_ticks = 0
+        return False
+    state.plateau_ticks -= 1
+    return abs(state.shift_us_q20) > abs(state.eda_us_q20[k]) >> PLATEAU_SHIFT
+
+
+def _phasic(state: State, params: Params, zeros: Pattern, k: int) -> int:
+    drive_us_q20 = max(state.drive_us_q20[k], 0)
+    totals = products(zeros.a[: zeros.phasic_modes], params.dynamics.a_q26, state.phasic_us_q20)
+    for i, total in enumerate(totals):
+        mode_us_q20 = fit(total + drive_us_q20 * params.phasic_q26[i] >> COEFFICIENT)
+        state.phasic_us_q20[i] = clamp(mode_us_q20, -LARGEST_PHASIC_US_Q20, LARGEST_PHASIC_US_Q20)
+    return clamp(sum(state.phasic_us_q20), 0, TOP_US_Q20)
+
+
+def _tonic(state: State, k: int, phasic_us_q20: int) -> int:
+    """Follow what the responses leave, with a slope, so that a steady drift causes no lag."""
+    rest_us_q20 = state.eda_us_q20[k] - phasic_us_q20
+    if state.flags[k] & BROKEN:
+        state.tonic_us_q20, state.tonic_step_us_q20 = rest_us_q20, 0
+    else:
+        miss_us_q20 = fit(rest_us_q20 - state.tonic_us_q20 - state.tonic_step_us_q20)
+        state.tonic_us_q20 += state.tonic_step_us_q20 + (miss_us_q20 >> TONIC_SHIFT)
+        state.tonic_step_us_q20 += miss_us_q20 + (1 << TONIC_SLOPE_SHIFT - 1) >> TONIC_SLOPE_SHIFT
+    return max(state.tonic_us_q20, 0)
+
+
+def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
+    c = k + 1  # the drive of a tick is an impulse at the tick before
+    flags = state.flags[k]
+    next_flags = state.flags[c] if c <= state.ticks else UNLINKED
+    threshold_q46 = noise(state) * BURST_NOISES_Q26 + state.echo_us_q20 * params.echo_q26
+    threshold_us_q20 = max(fit(threshold_q46 >> COEFFICIENT), params.min_amplitude_us_q20)
+    burst_us_q20, offset_q6 = _peak_area(state, c), 0
+    if flags or next_flags & UNLINKED or state.barred_ticks or burst_us_q20 < threshold_us_q20:
+        burst_us_q20 = 0
+    elif not state.flags[k - 1] | next_flags:  # a burst's time never lies in a flagged tick
+        offset_q6 = _offset(state, c)
+    if burst_us_q20 or flags & UNLINKED:
+        state.barred_ticks = BURST_GAP_TICKS
+    state.barred_ticks = max(state.barred_ticks - 1, 0)
+    echo_us_q20 = scale(state.echo_us_q20, params.echo_kept_q26) + burst_us_q20
+    state.echo_us_q20 = min(echo_us_q20, TOP_US_Q20)
+    if _is_shifted(state, k, burst_us_q20):
+        flags |= Flag.SHIFTED.value
+
+    phasic_us_q20 = _phasic(state, params, zeros, k)
+    place_q32 = state.tick_q32 - (state.ticks + 1 - k) * tick_length_q32(params)
+    return Output(
+        sample=(place_q32 + 2**31 >> 32) % 2**32,
+        eda_us_q20=state.eda_us_q20[k],
+        tonic_us_q20=_tonic(state, k, phasic_us_q20),
+        phasic_us_q20=phasic_us_q20,
+        driver_us_q20=max(state.drive_us_q20[c], 0),
+        threshold_us_q20=threshold_us_q20,
+        burst_us_q20=burst_us_q20,
+        burst_offset_q6=offset_q6,
+        flags=flags & ~UNLINKED,
+    )

@@ -1,0 +1,147 @@
+"""Settings in integers: the C struct of parameters, and the one place that fills it."""
+
+import math
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from poral.reference.integer.fixed import (
+    BURST,
+    COEFFICIENT,
+    ONE_Q30,
+    US,
+    VARIANCE,
+    WEIGHT,
+    to_fixed,
+)
+from poral.reference.model import Model
+from poral.reference.pattern import PAIRS, pattern
+from poral.reference.sensor import SensorParams, quantise_sensor
+from poral.reference.settings import Settings
+from poral.reference.statespace import phasic_input, state_space
+from poral.reference.tuning import Tuning
+from poral.reference.units import TICK_HZ
+
+LARGEST_WEIGHT_Q8 = 0xFFFF
+LARGEST_VARIANCE = 1500  # of a mode; the variance of their sum stays under 8192 as well
+
+# A response slows down gradually. A step is a jump if it falls short of
+#   JUMP_KEPT * the step before - JUMP_ACTIVITY * the mean step - the jump limit,
+# where the limit is JUMP_NOISES * noise + JUMP_LEVEL * conductance + JUMP_US.
+JUMP_KEPT = 0.25
+JUMP_ACTIVITY = 3.0
+JUMP_NOISES = 8.0
+JUMP_LEVEL = 0.005
+JUMP_US = 0.005
+STUCK_TICKS = 8
+
+_NATURAL = (0, 2**31 - 1)
+
+
+def _member(doc: str, limits: tuple[int, int] | None = _NATURAL) -> Any:
+    return field(metadata={"doc": doc, "range": limits})
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    """The response's shape and the slow noises, with the zeros of each matrix left out."""
+
+    a_q26: tuple[int, ...] = _member("A: how the modes decay in a tick", None)
+    a_squared_q26: tuple[int, ...] = _member("the map from P to A P A'", None)
+    b_q26: tuple[int, ...] = _member("B: what a unit burst adds to the modes", None)
+    burst_q24: tuple[int, ...] = _member("the covariance that a unit of weight adds", None)
+    mode_noise_q18: tuple[int, ...] = _member("variance that enters each mode in a tick")
+    level_noise_q18: int = _member("variance that enters the resting level in a tick")
+    largest_weight_q8: int = _member("bounds the covariance", (0, LARGEST_WEIGHT_Q8))
+
+
+@dataclass(frozen=True)
+class Params:
+    """Everything that can change without recompiling. `poral generate` computes it."""
+
+    tick_samples: int = _member("input samples in a tick: the whole part", (0, 1250))
+    tick_samples_q31: int = _member("and the fraction")
+    share_q30: int = _member("one input sample's share of a tick", (0, ONE_Q30))
+    first_share_q30: int = _member("the same in the first tick, a half one", (0, ONE_Q30))
+    contact_floor_us_q20: int = _member("a tick under this has no contact")
+    noise_gain_q26: int = _member("from a second difference to the noise's SD")
+    stuck_ticks: int = _member("a noisy signal that stands still this long is stuck", (1, 255))
+    jump_kept_q26: int = _member("share of a rising step that the next one keeps, at least")
+    jump_activity_q26: int = _member("mean steps by which a response may fall short of that")
+    jump_noises_q26: int = _member("the jump limit: noise SDs,")
+    jump_level_q26: int = _member("plus a share of the level,")
+    jump_us_q20: int = _member("plus a constant")
+    dynamics: Dynamics = _member("the model", None)
+    first_weight_q8: int = _member("q of a new tick", (0, LARGEST_WEIGHT_Q8))
+    young_weight_q8: int = _member("added to q on its second pass", (0, LARGEST_WEIGHT_Q8))
+    misfit_q26: int = _member("share of the mean step that counts as noise")
+    full_drive_q20: int = _member("the blurred drive, in noise SDs, that has a weight of 256")
+    min_amplitude_us_q20: int = _member("the smallest burst that is reported")
+    echo_q26: int = _member("share of recent bursts that a new one must exceed")
+    echo_kept_q26: int = _member("what is left of them after a tick", (0, 1 << COEFFICIENT))
+    phasic_q26: tuple[int, ...] = _member("what a unit burst adds to the phasic modes", None)
+    sensor: SensorParams = _member("used only for raw counts", None)
+
+
+def _all_fixed(values: list[float], bits: int) -> tuple[int, ...]:
+    return tuple([to_fixed(value, bits) for value in values])
+
+
+def quantise_dynamics(shape: Model, tuning: Tuning) -> Dynamics:
+    system, zeros = state_space(shape, tuning), pattern(shape.name)
+    a, burst = system.a.tolist(), system.burst.tolist()
+    squared = []
+    for (i, j), row in zip(PAIRS, zeros.a_squared, strict=True):
+        for _, column in row:
+            m, n = PAIRS[column]
+            squared.append(a[i][m] * a[j][n] + (a[i][n] * a[j][m] if m != n else 0))
+    # With no measurement at all, a mode's variance settles at q burst / (1 - decay^2).
+    unit_variance = float(np.max(system.burst.diagonal() / (1 - (system.a**2).sum(axis=1))))
+    return Dynamics(
+        a_q26=_all_fixed([a[i][j] for i, row in enumerate(zeros.a) for _, j in row], COEFFICIENT),
+        a_squared_q26=_all_fixed(squared, COEFFICIENT),
+        b_q26=_all_fixed(system.b.tolist(), COEFFICIENT),
+        burst_q24=_all_fixed([burst[i][j] for i, j in PAIRS], BURST),
+        mode_noise_q18=_all_fixed(system.mode_noise.tolist(), VARIANCE),
+        level_noise_q18=to_fixed(system.level_noise, VARIANCE),
+        largest_weight_q8=min(int(LARGEST_VARIANCE / unit_variance * 2**WEIGHT), LARGEST_WEIGHT_Q8),
+    )
+
+
+@lru_cache(maxsize=64)
+def quantise(settings: Settings) -> Params:
+    tuning, shape = settings.tuning, settings.shape
+    tick_samples = settings.rate_hz / TICK_HZ
+    whole, fraction_q31 = divmod(round(tick_samples * 2**31), 2**31)
+    sample_ticks = max(1 / tick_samples, 1)  # over 1 where ticks are interpolated
+    return Params(
+        tick_samples=whole,
+        tick_samples_q31=fraction_q31,
+        share_q30=int(ONE_Q30 / max(tick_samples, 1)),
+        first_share_q30=int(ONE_Q30 / max((tick_samples + 1) / 2, 1)),
+        contact_floor_us_q20=to_fixed(settings.contact_floor_us, US),
+        # For white noise, the mean size of a second difference is sqrt(12 / pi) SDs. Interpolation
+        # divides it by the ticks in a sample, and these ticks then share one sample's error.
+        noise_gain_q26=to_fixed(sample_ticks**1.5 / math.sqrt(12 / math.pi), COEFFICIENT),
+        stuck_ticks=round(STUCK_TICKS * sample_ticks),
+        jump_kept_q26=to_fixed(JUMP_KEPT * (2 - sample_ticks) * (sample_ticks < 2), COEFFICIENT),
+        jump_activity_q26=to_fixed(JUMP_ACTIVITY, COEFFICIENT),
+        jump_noises_q26=to_fixed(JUMP_NOISES / sample_ticks**1.5, COEFFICIENT),
+        jump_level_q26=to_fixed(JUMP_LEVEL, COEFFICIENT),
+        jump_us_q20=to_fixed(JUMP_US, US),
+        dynamics=quantise_dynamics(shape, tuning),
+        first_weight_q8=to_fixed(tuning.first_weight, WEIGHT),
+        young_weight_q8=to_fixed(tuning.young_weight, WEIGHT),
+        misfit_q26=to_fixed(tuning.misfit, COEFFICIENT),
+        # q = sharpness (blur / 2 SD)^2, and the blur weighs three ticks by 1, 2 and 1.
+        full_drive_q20=to_fixed(2 * math.sqrt(256 / tuning.sharpness), US),
+        min_amplitude_us_q20=max(to_fixed(settings.min_amplitude_us, US), 1),
+        echo_q26=to_fixed(tuning.echo, COEFFICIENT),
+        echo_kept_q26=to_fixed(tuning.echo_kept, COEFFICIENT),
+        phasic_q26=_all_fixed(
+            phasic_input(shape).tolist()[: pattern(shape.name).phasic_modes], COEFFICIENT
+        ),
+        sensor=quantise_sensor(settings.sensor),
+    )

@@ -1,0 +1,45 @@
+"""What a user chooses: a profile, fixed when C is generated, and the rest, which is data."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from poral.reference.model import Model, Valve
+from poral.reference.sensor import SENSORS, Sensor
+from poral.reference.tuning import TUNINGS, Tuning
+from poral.reference.units import require_within
+
+RATES_HZ = (1, 5000)
+MIN_AMPLITUDE_US = 0.01
+CONTACT_FLOOR_US = 0.04  # an open circuit reads up to 0.03
+
+
+class Profile(NamedTuple):
+    """Each tick is smoothed and reweighted window / hop times before it is released."""
+
+    window_ticks: int
+    hop_ticks: int
+
+
+PROFILES = {"tiny": Profile(10, 5), "wearable": Profile(20, 5), "offline": Profile(32, 4)}
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: str = "wearable"
+    shape: Model = field(default_factory=Valve)
+    rate_hz: float = 4.0
+    min_amplitude_us: float = MIN_AMPLITUDE_US
+    contact_floor_us: float = CONTACT_FLOOR_US
+    sensor: Sensor = SENSORS["grove"]
+    personal: bool = False  # the shape was fitted to this person, so it is trusted further
+
+    def __post_init__(self) -> None:
+        if self.profile not in PROFILES:
+            raise ValueError(f"profile must be one of {', '.join(PROFILES)}, not {self.profile!r}")
+        require_within("rate_hz", self.rate_hz, *RATES_HZ)
+        require_within("min_amplitude_us", self.min_amplitude_us, 0, 100)
+        require_within("contact_floor_us", self.contact_floor_us, 0, 100)
+
+    @property
+    def tuning(self) -> Tuning:
+        return TUNINGS[self.profile, self.shape.name, self.personal]
