@@ -1,0 +1,134 @@
+"""`poral.fit`: hands the C core, and the best minutes of the recordings, to the reference's fit."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poral.curves import US_STEP, bursts_in, to_result
+from poral.engine import Engine, Int32s, Outputs, innovations, joined
+from poral.inputs import Source, checked_source
+from poral.person import PaperPerson, Person, population_shape
+from poral.recording import Recording
+from poral.reference.fit import CLEAR_SDS, FEWEST_BURSTS, Evidence, fit_shape
+from poral.reference.model import Model
+from poral.reference.settings import CONTACT_FLOOR_US, Settings
+from poral.reference.units import TICK_HZ
+
+BLOCK_TICKS = 60 * TICK_HZ
+MOST_BLOCKS = 10  # more adds little, and the fit's time stays bounded
+
+Excerpt = tuple[Source, int, int | None]  # from this sample to that
+
+
+def _run(
+    excerpts: list[Excerpt], profile: str, shape: Model, personal: bool, contact_floor_us: float
+) -> list[tuple[Outputs, Int32s]]:
+    runs = []
+    for source, start, stop in excerpts:
+        rate_hz = source.recording.rate_hz
+        engine = Engine(
+            Settings(profile, shape, rate_hz, contact_floor_us=contact_floor_us, personal=personal)
+        )
+        runs.append(engine.run_with_scales(source.pieces(start, stop)))
+    return runs
+
+
+def _evidence(runs: list[tuple[Outputs, Int32s]]) -> Evidence:
+    outputs = joined([outputs for outputs, _ in runs])
+    scales_us_q20 = np.concatenate([scales for _, scales in runs])
+    broken = outputs["flags"] != 0
+    broken[1:] |= broken[:-1].copy()
+    broken |= outputs["sample"] == 0  # where an excerpt starts
+    noise_us, activity_us = scales_us_q20.T * US_STEP
+    return Evidence(
+        outputs["eda_us_q20"].copy(), broken, noise_us, activity_us, *bursts_in(outputs)
+    )
+
+
+def _best_excerpts(sources: list[Source], runs: list[tuple[Outputs, Int32s]]) -> list[Excerpt]:
+    """The minutes with the most clear bursts and the fewest flags; neighbours are joined."""
+    ranked = []
+    for index, (outputs, scales_us_q20) in enumerate(runs):
+        at = np.flatnonzero(outputs["burst_us_q20"])
+        clarity = np.minimum(outputs["burst_us_q20"][at] / scales_us_q20[at, 0] / CLEAR_SDS, 3)
+        blocks = -(-outputs.size // BLOCK_TICKS)
+        # The root keeps a crowd of small bursts, which may be motion, from winning outright.
+        worth = np.sqrt(np.bincount(at // BLOCK_TICKS, clarity**2, blocks))
+        worth /= 1 + np.bincount(np.flatnonzero(outputs["flags"]) // BLOCK_TICKS, minlength=blocks)
+        best = np.argsort(-worth, kind="stable")[:MOST_BLOCKS]
+        ranked += [(-worth[block], index, block) for block in best.tolist()]
+    excerpts: list[Excerpt] = []
+    for index, block in sorted(entry[1:] for entry in sorted(ranked)[:MOST_BLOCKS]):
+        source = sources[index]
+        start, stop = (
+            int(n * BLOCK_TICKS / TICK_HZ * source.recording.rate_hz) for n in (block, block + 1)
+        )
+        if excerpts and excerpts[-1][0] is source and excerpts[-1][2] == start:
+            start = excerpts.pop()[1]
+        excerpts.append((source, start, stop))
+    return excerpts
+
+
+def learn(
+    sources: list[Source],
+    model: str | None,
+    contact_floor_us: float,
+    steps: tuple[int, ...] = (2, 1),
+) -> Person:
+    shape = population_shape(model)
+    excerpts: list[Excerpt] = [(source, 0, None) for source in sources]
+    ticks = sum(s.recording.eda_us.size / s.recording.rate_hz for s in sources) * TICK_HZ
+    if ticks > MOST_BLOCKS * BLOCK_TICKS:
+        excerpts = _best_excerpts(sources, _run(excerpts, "tiny", shape, False, contact_floor_us))
+
+    def detect(shape: Model, personal: bool = True) -> Evidence:
+        return _evidence(_run(excerpts, "wearable", shape, personal, contact_floor_us))
+
+    return Person(*fit_shape(detect(shape, False), detect, innovations, model, steps))
+
+
+def _as_published(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:
+    from poral.reference.paper import fit_paper
+
+    if model not in (None, "valve") or len(sources) > 1:
+        raise ValueError('method="paper" fits the valve model to one recording')
+    rate_hz = sources[0].recording.rate_hz
+    settings = Settings("offline", rate_hz=rate_hz, contact_floor_us=contact_floor_us)
+    ticks = to_result(Engine(settings).run_to_end(sources[0].pieces()), settings)
+    found = fit_paper(ticks.eda_us, ticks.valid)
+    curves = {name: getattr(found, name) for name in ("driver", "tonic_us", "phasic_us")}
+    return PaperPerson(found.shape, bool(found.driver.any()), found.r_squared, **curves)
+
+
+def fit(
+    eda_us: Recording | Sequence[Recording] | ArrayLike,
+    rate_hz: float | None = None,
+    *,
+    model: str | None = None,
+    method: str = "default",
+    contact_floor_us: float = CONTACT_FLOOR_US,
+) -> Person:
+    """Learn one person's response shape, from a recording, a list of them, or samples.
+
+    Without `model`, the likelier of the two is taken. `method="paper"` runs bayesianEDA as Amin
+    and Faghih published it. With too few responses, it warns and `.fitted` is False.
+    """
+    if method not in ("default", "paper"):
+        raise ValueError(f'method must be "default" or "paper", not {method!r}')
+    several = isinstance(eda_us, list | tuple) and eda_us and isinstance(eda_us[0], Recording)
+    given: Any = eda_us if several else [eda_us]
+    sources = [checked_source(each, rate_hz) for each in given]
+    if method == "paper":
+        person = _as_published(sources, model, contact_floor_us)
+    else:
+        person = learn(sources, model, contact_floor_us, steps=(3, 3, 3))
+    if not person.fitted:
+        warnings.warn(
+            f"too few clear responses to learn from (it takes {FEWEST_BURSTS}), "
+            "so these are the population's constants",
+            stacklevel=2,
+        )
+    return person
