@@ -6,6 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from poral.analysis import analyze
+from poral.cli.options import add_analysis_options, analysis_options
 from poral.cli.reading import add_read_options, read_options
 from poral.result import RESPONSE_WINDOW_S
 from poral.study import Design, Study, analyze_study
@@ -15,16 +17,11 @@ _MOST_DEFAULT_JOBS = 8  # each holds a recording in memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from poral.cli.options import add_analysis_options
-
     add_study_options(parser)
     add_analysis_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from poral.analysis import analyze
-    from poral.cli.options import analysis_options
-
     return run_study(args, partial(analyze, **analysis_options(args)))
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from poral.analysis import analyze
 from poral.files import StrPath
 from poral.study.design import Design
 from poral.study.exclusions import read_exclusions
@@ -59,7 +60,7 @@ def analyze_study(
     out: StrPath,
     design: Design | None = None,
     *,
-    analysis: Analysis | None = None,
+    analysis: Analysis = analyze,
     read_options: Mapping[str, Any] | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
@@ -67,15 +68,11 @@ def analyze_study(
 ) -> Study:
     """Analyse files and folders of files, and write everything that `poral analyze` writes.
 
-    `analysis` is called as `analysis(recording, exclude=...)`, and is `poral.analyze` by default.
+    `analysis` is called as `analysis(recording, exclude=...)`.
     `read_options` go to `poral.read`. The work is done by `executor`, whose workers must see the
     same files, or else by `jobs` processes. A recording that fails raises nothing: see
     `Study.problems`.
     """
-    if analysis is None:
-        from poral.analysis import analyze
-
-        analysis = analyze
     if jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     out, design = absolute(out), design or Design()

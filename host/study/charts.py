@@ -20,7 +20,7 @@ def draw_responses(figure: Figure, table: pd.DataFrame, title: str = "") -> Figu
     axes.axvline(0, color=style.GREY, linewidth=0.5)
     axes.margins(x=0)
     entries: list[tuple[Artist, str]] = []
-    for label, colour in style.colours(list(table["label"])).items():
+    for label, colour in style.colours(table["label"]).items():
         rows = table[table["label"] == label]
         time_s, mean_us, sem_us = rows[["time_s", "mean_us", "sem_us"]].to_numpy(float).T
         axes.fill_between(time_s, mean_us - sem_us, mean_us + sem_us, fc=colour, alpha=0.18)

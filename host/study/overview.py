@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from poral.reference.units import TICK_HZ, TICK_S, Floats
 from poral.result import Result
 from poral.study import style
+from poral.study.responses import LONGEST_STIMULUS_S
 from poral.study.spans import MIN_VALID_SHARE, marker_table
 
 _BINS = 1500  # across the plot: about one for each pixel
@@ -50,6 +51,8 @@ def draw_overview(
     for axes, name in zip(panels, names, strict=True):
         style.dress(axes, name, f"Time ({unit})" if axes is panels[-1] else "")
         axes.yaxis.set_label_coords(-0.07, 0.5)
+    if span_s > 2 * 86400:
+        panels[0].locator_params(axis="x", nbins=12, steps=[1.2, 2.4, 4.8, 9.6])  # days
     style.caption(figure, title, grid["left"])
     panels[0].set_xlim(start_s / unit_s, stop_s / unit_s)
 
@@ -179,11 +182,13 @@ def _set_heights(panels: list[Axes], result: Result, start_s: float, stop_s: flo
 def _draw_markers(panels: list[Axes], result: Result, unit_s: float) -> list[tuple[Artist, str]]:
     """Periods as bars and stimuli as arrowheads above the top panel. Returns the legend's rows."""
     markers = marker_table(result.markers)
-    colours = style.colours(list(markers["label"]))
+    brief = markers["duration_s"] <= LONGEST_STIMULUS_S
+    colours = style.colours(markers["label"][brief], markers["label"][~brief])
     markers["colour"] = [colours.get(label, style.GREY) for label in markers["label"]]
     top, entries = panels[0], list[tuple[Artist, str]]()
     # The strip is clipped at the sides only.
     strip = TransformedBbox(Bbox.from_extents(0, 1, 1, 1.2), top.transAxes)
+    height = 1.09 if markers["duration_s"].any() else 1.04
     names = {colour: style.shorten(label, 20) for label, colour in colours.items()}
     for colour, name in (names | {style.GREY: "other markers"}).items():
         own = markers[markers["colour"] == colour]
@@ -191,10 +196,10 @@ def _draw_markers(panels: list[Axes], result: Result, unit_s: float) -> list[tup
             continue
         onset, duration = own[["onset_s", "duration_s"]].to_numpy().T / unit_s
         lasts = duration > 0
-        bars = _bands(top, onset[lasts], (onset + duration)[lasts], 1.02, 1.07)
+        bars = _bands(top, onset[lasts], (onset + duration)[lasts], 1.015, 1.055)
         bars.set(facecolor=colour, edgecolor=colour, linewidth=0.3, clip_box=strip)
         arrow: dict[str, Any] = {"color": colour, "marker": "v", "markersize": 4, "linestyle": ""}
-        heads = Line2D(onset[~lasts], np.full((~lasts).sum(), 1.045), **arrow)
+        heads = Line2D(onset[~lasts], np.full((~lasts).sum(), height), **arrow)
         heads.set_transform(top.get_xaxis_transform())
         top.add_artist(heads).set(clip_box=strip, clip_path=None)
         entries.append((Patch(color=colour) if lasts.any() else Line2D([], [], **arrow), name))

@@ -1,7 +1,7 @@
 """What every figure shares."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,10 @@ FONT_PT = 9
 _DPI = 200
 
 
-def colours(labels: Sequence[str]) -> dict[str, str]:
-    """By sorted order, so that a condition has one colour for every participant."""
-    return dict(zip(sorted(set(labels)), PALETTE, strict=False))
+def colours(stimuli: Iterable[str], periods: Iterable[str] = ()) -> dict[str, str]:
+    """In a fixed order, so that a label has one colour for every participant and in each figure."""
+    labels = dict.fromkeys([*sorted(stimuli), *sorted(periods)])
+    return dict(zip(labels, PALETTE, strict=False))
 
 
 def shorten(label: str, length: int = 24) -> str:
