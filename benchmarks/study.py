@@ -50,6 +50,8 @@ WRITERS = Path(__file__).resolve().parents[1] / "tests/host/readers/conftest.py"
 def run(folder: Path, *words: str) -> tuple[float, float]:
     """Seconds on the clock and peak megabytes of a new Python process."""
     environment = os.environ | {"MPLBACKEND": "agg", "PYTHONWARNINGS": "ignore"}
+    # An installed package has its bytecode, and a checkout may not: both sides keep theirs here.
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "cache")}
     start_s = time.perf_counter()
     child = subprocess.Popen(
         [sys.executable, *words], cwd=folder, env=environment, stdout=subprocess.DEVNULL
@@ -68,7 +70,8 @@ def write_e4(folder: Path, eda_us: Floats, repeats: int = 1) -> None:
 
 def speed(folder: Path) -> None:
     print("The whole command on a 3 h E4 file, best of 5 (target: under half of NeuroKit2's time)")
-    for name in ("s02", "s05"):
+    for name, presses in (("s02", 0), ("s05", 6)):
+        np.savetxt(folder / "tags.csv", 1.6e9 + np.linspace(3600, 9000, presses), "%.2f")
         eda_us = poral.read(RECORDINGS / f"long/exams/{name}.csv").eda_us
         write_e4(folder, eda_us[: 3 * 3600 * 4])
         ours = ("-m", "poral", "analyze", "EDA.csv", "--out", "out")
@@ -76,20 +79,23 @@ def speed(folder: Path) -> None:
         times_s = [(run(folder, *ours)[0], run(folder, *theirs)[0]) for _ in range(5)]
         ours_s, theirs_s = np.min(times_s, axis=0)
         print(
-            f"  {name}: poral {ours_s:.2f} s, NeuroKit2 {theirs_s:.2f} s, {ours_s / theirs_s:.2f}"
+            f"  {name}, {presses} tags: poral {ours_s:.2f} s, NeuroKit2 {theirs_s:.2f} s, "
+            f"ratio {ours_s / theirs_s:.2f}"
         )
 
 
 def size(folder: Path) -> None:
     print("Long recordings, with every file written (target: linear time, under 1 GB over samples)")
     hour_us = simulate(3600).eda_us
+    write_e4(folder, hour_us)
+    run(folder, "-m", "poral", "analyze", "EDA.csv", "--out", "out")  # compiles the bytecode
     for days in (1, 7):
         write_e4(folder, hour_us, 24 * days)
         seconds, peak_mb = run(folder, "-m", "poral", "analyze", "EDA.csv", "--out", "out")
         print(f"  {days} d at 4 Hz, the command: {seconds:.1f} s, {peak_mb:.0f} MB in all")
     for hours in (2, 8):
         run(folder, "-c", ACQ, str(hours), str(WRITERS))
-        command = ("-m", "poral", "analyze", "biopac.acq", "--out", "out")
+        command = ("-m", "poral", "analyze", "biopac.acq", "--out", "acq")
         for name, words in {"an array": ("-c", ARRAY, str(hours)), ".acq": command}.items():
             seconds, peak_mb = run(folder, *words)
             over_mb = peak_mb - hours * 3600 * 2000 * 8 / 2**20

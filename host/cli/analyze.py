@@ -1,6 +1,8 @@
 """`poral analyze`, and the parts of it that `poral dcm` shares."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from functools import partial
@@ -67,6 +69,9 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
 def run_study(args: argparse.Namespace, analysis: Analysis) -> int:
     """Run `analysis`, which must be picklable, as `add_study_options` was told; the exit status."""
+    # Searching the libraries' objects for garbage would take a sixth of a short run's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     design = Design(
         args.events, args.periods, args.exclude, tuple(args.response_window), args.window
     )

@@ -18,8 +18,7 @@ from poral.study.exclusions import read_exclusions
 from poral.study.job import Analysis, Job, Outcome
 from poral.study.layout import absolute, find_sources, prepare
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
-from poral.study.responses import average_responses
-from poral.study.spans import MIN_VALID_SHARE
+from poral.study.responses import LONGEST_STIMULUS_S, average_responses
 from poral.study.tables import read_table, write_table
 from poral.study.workers import on_executor, on_processes
 
@@ -131,21 +130,16 @@ def _combine(outcomes: Mapping[str, Outcome]) -> dict[str, pd.DataFrame]:
             table.insert(0, "recording", recording)
             # In a folder of recordings, a file called events.csv would be taken for stimuli.
             parts.setdefault("bursts" if name == "events" else name, []).append(table)
-    rows = [_row(name, outcome) for name, outcome in outcomes.items()]
+    rows = [_row(name, outcome.summary) for name, outcome in outcomes.items()]
     recordings = pd.DataFrame(rows, columns=list(_RECORDING_COLUMNS)).astype(_RECORDING_COLUMNS)
     combined = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
     return {"recordings": recordings, **combined}
 
 
-def _row(name: str, outcome: Outcome) -> dict[str, Any]:
-    summary, tables = outcome
+def _row(name: str, summary: dict[str, Any]) -> dict[str, Any]:
     row = {"recording": name, "model": "", "notes": "", **summary}
     if "shape" in summary:
         row |= summary["fit"] | {"model": summary["shape"]["model"]}
-        if "conditions" in tables:
-            row["non_responder"] = tables["conditions"]["non_responder"].iloc[0]
-        elif summary["valid_share"] >= MIN_VALID_SHARE and not summary["problem"]:
-            row["non_responder"] = summary["n_bursts"] == 0
     return row
 
 
@@ -157,7 +151,12 @@ def _write(study: Study, design: Design) -> None:
     tables, figures = study.tables, {}
     if len(tables["recordings"]) > 1:
         if "conditions" in tables:
-            figures["conditions.png"] = partial(draw_conditions, conditions=tables["conditions"])
+            brief = tables["trials"]["duration_s"].max() <= LONGEST_STIMULUS_S
+            figures["conditions.png"] = partial(
+                draw_conditions,
+                table=tables["conditions"],
+                measure="AmpSum" if brief else "bursts_per_min",
+            )
         if "responses" in tables:
             mean = average_responses(tables["responses"])
             figures["responses.png"] = partial(draw_responses, table=mean, title="All recordings")

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from poral.study import style
 
 _MOST_CONDITIONS = 12
+_MEASURES = {"bursts_per_min": "Bursts / min of valid time", "AmpSum": "Mean AmpSum (µS)"}
 
 
 def draw_responses(figure: Figure, table: pd.DataFrame, title: str = "") -> Figure:
@@ -36,18 +37,18 @@ def draw_responses(figure: Figure, table: pd.DataFrame, title: str = "") -> Figu
     return figure
 
 
-def draw_conditions(figure: Figure, conditions: pd.DataFrame) -> Figure:
-    """Each recording's burst rate in each condition, and their mean with its standard error."""
-    rates = conditions.pivot(index="recording", columns="label", values="bursts_per_min")
-    shown = rates[rates.count().nlargest(_MOST_CONDITIONS).index].sort_index(axis=1)
+def draw_conditions(figure: Figure, table: pd.DataFrame, measure: str) -> Figure:
+    """Each recording's measure in each condition, and their mean with its standard error."""
+    values = table.pivot(index="recording", columns="label", values=measure)
+    shown = values[values.count().nlargest(_MOST_CONDITIONS).index].sort_index(axis=1)
     x = np.arange(shown.shape[1])
     crowded = x.size > 5
     figure.set_size_inches(6, 3.4)
     grid = {"left": 0.125, "right": 0.97, "bottom": 0.3 if crowded else 0.14, "top": 0.89}
     axes = figure.subplots(gridspec_kw=grid)
-    style.dress(axes, "Bursts / min of valid time")
-    some = f", {x.size} of {rates.shape[1]} labels" * (x.size < rates.shape[1])
-    style.caption(figure, f"{len(rates)} recordings, mean ± SEM{some}", 0.125)
+    style.dress(axes, _MEASURES[measure])
+    some = f", {x.size} of {values.shape[1]} labels" * (x.size < values.shape[1])
+    style.caption(figure, f"{len(values)} recordings, mean ± SEM{some}", 0.125)
     axes.plot(x, shown.to_numpy().T, "o-", color=style.GREY, lw=0.5, ms=2, alpha=0.6, clip_on=False)
     axes.errorbar(x, shown.mean(), shown.sem(), fmt="o", color=style.BLUE, capsize=3, zorder=3)
     labels = [f"{style.shorten(str(label), 14)}\nn = {n}" for label, n in shown.count().items()]

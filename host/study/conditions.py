@@ -8,6 +8,7 @@ import pandas as pd
 from poral.recording import Marker
 from poral.result import Result
 from poral.study.periods import measures, totals
+from poral.study.spans import MIN_VALID_SHARE
 from poral.study.trials import LEDALAB_COLUMNS, trial_table
 
 
@@ -26,10 +27,18 @@ def condition_table(
         n_valid_trials=by_label["nSCR"].count(), response_share=by_label["responded"].mean()
     )
     table = table.join(by_label[LEDALAB_COLUMNS].mean()).reindex(trials["label"].unique())
-    scored = pd.concat([table["n_bursts"], table["nSCR"]]).dropna()
-    silent = scored.empty or (scored == 0).all()
-    table["non_responder"] = pd.Series(None if scored.empty else silent, table.index, "boolean")
-    return table.rename_axis("label").reset_index()
+    table = table.rename_axis("label").reset_index()
+    table["non_responder"] = pd.Series(is_non_responder(result, table), table.index, "boolean")
+    return table
+
+
+def is_non_responder(result: Result, conditions: pd.DataFrame | None) -> bool | None:
+    """Whether there was data and no burst in it. Unlabelled markers may be mere button presses."""
+    if conditions is None or (conditions["label"] == "").all():
+        return result.events.size == 0 if result.valid.mean() >= MIN_VALID_SHARE else None
+    named = conditions[conditions["label"] != ""]
+    scored = pd.concat([named["n_bursts"], named["nSCR"]]).dropna()
+    return None if scored.empty else bool((scored == 0).all())
 
 
 def _stretches(trials: pd.DataFrame, window_s: tuple[float, float]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from poral.reference.model import MODELS
 from poral.reference.units import Flag
 from poral.result import RESPONSE_WINDOW_S, Result
 from poral.study.bursts import TIMING_COLUMNS
+from poral.study.conditions import is_non_responder
 from poral.study.frames import CURVES
 from poral.study.ownership import RESULT_RECORD, Record
 from poral.study.tables import read_table, write_signals, write_table
@@ -48,6 +49,7 @@ def save_result(
     if "responses" in tables:
         figures["responses"] = partial(draw_responses, table=tables["responses"], title=folder.name)
     summary = (origin or {}) | result.summary()
+    summary["non_responder"] = is_non_responder(result, tables.get("conditions"))
     summary["settings"] |= {"response_window_s": list(response_window_s), "window_s": window_s}
     summary["markers"] = [
         {"onset_s": float(onset_s), "duration_s": float(duration_s), "label": str(label)}

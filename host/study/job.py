@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
+import numpy as np
 import pandas as pd
 
 from poral.readers import read, read_markers
-from poral.reference.units import TICK_S
+from poral.reference.units import TICK_S, Flag
 from poral.result import Result
 from poral.study.design import Design, name_periods
 from poral.study.exclusions import Exclusions
@@ -68,10 +69,13 @@ class Job:
 
 def _notes(result: Result) -> str:
     notes = []
-    if not result.valid.any():
-        notes.append("No valid data.")
-    elif result.valid.mean() < MIN_VALID_SHARE:
-        notes.append("Mostly not valid.")
+    if result.valid.mean() < MIN_VALID_SHARE:
+        cause = max(Flag, key=lambda flag: np.count_nonzero(result.flags & flag.value))
+        notes.append(
+            f"{result.valid.mean():.0%} valid; the main reason is {str(cause.name).lower()}."
+        )
+        if cause is Flag.NO_CONTACT:
+            notes.append("If the sensor was worn, check the unit or lower --contact-floor.")
     end_s = result.time_s.size * TICK_S
     outside = sum(m.onset_s + m.duration_s < 0 or m.onset_s > end_s for m in result.markers)
     if outside:

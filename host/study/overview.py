@@ -49,7 +49,8 @@ def draw_overview(
     heights = [2.2] + [1] * (len(names) - 1)
     panels = list(figure.subplots(len(names), sharex=True, height_ratios=heights, gridspec_kw=grid))
     for axes, name in zip(panels, names, strict=True):
-        style.dress(axes, name, f"Time ({unit})" if axes is panels[-1] else "")
+        style.dress(axes, name, f"Time ({unit})")
+        axes.xaxis.set_visible(axes is panels[-1])
         axes.yaxis.set_label_coords(-0.07, 0.5)
     if span_s > 2 * 86400:
         panels[0].locator_params(axis="x", nbins=12, steps=[1.2, 2.4, 4.8, 9.6])  # days

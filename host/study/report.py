@@ -1,13 +1,11 @@
 """The study's index: one self-contained page, with the worst recordings first."""
 
 import base64
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 import pandas as pd
-from PIL import Image
 
 from poral.files import open_atomically
 from poral.reference import VERSION
@@ -30,8 +28,4 @@ def write_index(path: Path, recordings: pd.DataFrame, figures: Sequence[Path]) -
 
 
 def _embed(figure: Path) -> str:
-    """With a palette, a plot takes a third of the bytes."""
-    buffer = io.BytesIO()
-    with Image.open(figure) as image:
-        image.quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png")
-    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+    return "data:image/png;base64," + base64.b64encode(figure.read_bytes()).decode()

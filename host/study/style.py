@@ -7,7 +7,9 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from poral.files import open_atomically
 
@@ -62,9 +64,14 @@ def legend(axes: Axes, entries: Sequence[tuple[Artist, str]], place: Mapping[str
 
 def save_figure(path: Path, draw: Callable[[Figure], object]) -> None:
     """Without pyplot, which keeps every figure alive and may want a display."""
-    figure = Figure(dpi=_DPI)
+    canvas: Any = FigureCanvasAgg(Figure(dpi=_DPI))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables have the label in full
-        draw(figure)
-        with open_atomically(path) as file:
-            figure.savefig(file, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
+        draw(canvas.figure)
+        canvas.draw()
+    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
+    # With a palette, a plot takes a third of the bytes and of the time to compress.
+    image = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    image.putpalette([255 if level > 252 else level for level in image.getpalette() or ()])  # white
+    with open_atomically(path) as file:
+        image.save(file, "png", dpi=(_DPI, _DPI), compress_level=3)

@@ -25,9 +25,14 @@ def require_response_window(window_s: tuple[float, float]) -> None:
 
 
 def ledalab_driver_us(result: Result) -> Floats:
-    """The driver on Ledalab's scale, where its area equals that of the phasic response."""
-    poles, _ = result.shape.modes()
-    area_s = float(-(result.shape.phasic_residues() / poles).sum().real / result.shape.peak)
+    """The driver on Ledalab's scale, where a burst has the area of its response.
+
+    Ledalab's response has no slow tail. So it is the shape's phasic part, raised to the burst's
+    whole amplitude, or the scale would depend on how much of that the fit gave to the tonic.
+    """
+    (poles, _), residues = result.shape.modes(), result.shape.phasic_residues()
+    peak = (np.exp(np.outer(np.arange(0, 20, 0.02), poles)) @ residues).real.max()
+    area_s = float(-(residues / poles).sum().real / peak)
     return np.where(result.valid, result.driver, 0) * (area_s / TICK_S)
 
 

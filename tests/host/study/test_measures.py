@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from poral.recording import Marker
+from poral.reference.model import Valve
 from poral.study.design import name_periods
 from poral.study.trials import LEDALAB_COLUMNS
 
@@ -18,6 +19,12 @@ def test_a_trial_has_ledalabs_measures():
     assert row["SCR"] == pytest.approx(area / 3, rel=0.005)
     assert row["SCR"] < row["PhasicMax"] < 3 * row["SCR"]
     assert row["Tonic"] == pytest.approx(5 + 12.5 / 10, abs=0.02)
+
+
+def test_the_drivers_scale_does_not_depend_on_the_share_given_to_the_tonic():
+    results = [known.result([(12, 0.3)], shape=Valve(eta=eta)) for eta in (0, 0.8)]
+    none, most = (result.trials([Marker(10)])["ISCR"][0] for result in results)
+    assert most == pytest.approx(none)
 
 
 @pytest.mark.parametrize(("latency_s", "count"), [(0.99, 0), (1, 1), (3.9, 1), (4, 1), (4.01, 0)])
@@ -105,6 +112,8 @@ def test_a_conditions_trials_average_in_their_zeros_but_not_their_blanks():
 def test_a_non_responder_has_data_but_no_response():
     silent = known.result([(100, 0.4)], markers=[(10, 0, "a"), (30, 0, "b")])
     assert silent.conditions()["non_responder"].tolist() == [True, True]
+    pressed = known.result([(100, 0.4)], markers=[(10,), (30,)])
+    assert pressed.conditions()["non_responder"].tolist() == [False]
     unseen = known.result(markers=[(10, 0, "a")], invalid=[(0, 120)])
     assert unseen.conditions()["non_responder"].isna().all()
 
