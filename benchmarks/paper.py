@@ -5,24 +5,22 @@ The last two parts need ../shared and the peers: pip install cvxeda ledapy neuro
 
 import contextlib
 import io
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import signal, stats
 
 from benchmarks.table1 import DURATION_S, ROWS, Row
+from benchmarks.yardstick import RECORDINGS, load
 from poral.reference.model import Valve
 from poral.reference.paper import fit_paper
 from poral.reference.paper.priors import time_constants_s
 from poral.reference.simulate import respond
 from poral.reference.units import TICK_HZ, Floats
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 SEED = 7
 START_US = 2.0  # of the tonic state
 TABLE_2 = "median 0.106, 0.013 and 0.013 %; worst 0.64, 0.12 and 0.12 %; R2 over 0.98 in 25 of 26"
@@ -125,19 +123,11 @@ def auc(high: Floats, low: Floats) -> float:
 
 def recordings(folder: str) -> Iterator[tuple[Floats, int, np.ndarray]]:
     """Each recording of a shared set, with its rate and its table of labels."""
-    for table in sorted((SHARED / "recordings" / folder).glob("*.events.csv")):
+    for table in sorted((RECORDINGS / folder).glob("*.events.csv")):
         path = table.with_name(table.name.replace(".events", ""))
         time_s, eda_us = np.loadtxt(path, delimiter=",", skiprows=1, unpack=True)
         labels = np.genfromtxt(table, delimiter=",", names=True, dtype=None, encoding="utf-8")
         yield eda_us, round(1 / np.mean(np.diff(time_s))), labels
-
-
-def peers() -> dict[str, Callable[[Floats, float], tuple[Floats, Floats]]]:
-    """The yardstick's calls, each from conductance to the bursts' times and amplitudes."""
-    sys.path.append(str(SHARED / "yardstick"))
-    from methods import METHODS
-
-    return METHODS
 
 
 def cvxeda_r_squared(eda_us: Floats) -> float:
@@ -166,7 +156,7 @@ def real(folder: str) -> None:
         "bayesianEDA": [(f.driver.nonzero()[0] / TICK_HZ, f.driver[f.driver > 0]) for f in fits]
     }
     for name in ("cvxeda", "cvxeda-tuned", "ledalab", "neurokit"):
-        found[name] = [peers()[name](eda_us, TICK_HZ) for eda_us, _ in cases]
+        found[name] = [load("methods").METHODS[name](eda_us, TICK_HZ) for eda_us, _ in cases]
     for name, bursts in found.items():
         evoked, sizes, missed = [], [], 0
         for (times_s, amplitudes), (_, onsets_s) in zip(bursts, cases, strict=True):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from poral.reference.dcm.search import MOST_PER_MIN, invert_window
 from poral.reference.dcm.window import Bursts, Window
 from poral.reference.model import ThirdOrder
+from poral.reference.simulate import respond
 from poral.reference.units import TICK_HZ, TICK_S, Bools, Floats
 
 EPOCH_S = 60.0
@@ -42,7 +43,7 @@ class _Part(NamedTuple):
     epoch: int
     bursts: NDArray[np.void]
     ticks: NDArray[np.intp]
-    curves_us: Floats  # tonic and phasic at those ticks
+    fitted_us: Floats  # at those ticks
     free_energy: float
 
 
@@ -68,17 +69,17 @@ def invert_recording(
         span_s = (ticks[[0, -1]] + np.array([-0.5, 0.5])) * TICK_S
         seen, begun = _within(time_s, span_s), _within(start.times_s, span_s)
         if seen.stop - seen.start < _FEWEST_SAMPLES:
-            return _Part(epoch, np.empty(0, BURST), ticks, np.full((2, ticks.size), np.nan), 0.0)
+            return _Part(epoch, np.empty(0, BURST), ticks, np.full(ticks.size, np.nan), 0.0)
         inner_s = breaks_s[_within(breaks_s, span_s + np.array([TICK_S, 0]))]
         window = Window(shape, time_s[seen], mean_us[seen], inner_s)
         posterior = invert_window(window, Bursts(*(row[begun] for row in start)))[-1]
         columns = [*window.bursts(posterior.mean), *window.bursts(posterior.sd)]
         bursts = np.column_stack(columns).view(BURST).ravel()
-        curves_us = np.array(window.curves(posterior.mean, ticks / TICK_HZ))
-        return _Part(epoch, bursts, ticks, curves_us, posterior.free_energy)
+        fitted_us = window.fitted_us(posterior.mean, ticks / TICK_HZ)
+        return _Part(epoch, bursts, ticks, fitted_us, posterior.free_energy)
 
     found = [np.empty(0, BURST)]
-    curves_us = np.full((2, valid.size), np.nan)
+    fitted_us = np.full(valid.size, np.nan)
     free_energy = np.zeros(-(-valid.size // _EPOCH))
     for first, stop in _stretches(runs):
         parts = [invert(n, first, stop) for n in range(first // _EPOCH, (stop - 1) // _EPOCH + 1)]
@@ -86,10 +87,13 @@ def invert_recording(
         for part, (low, high) in zip(parts, pairwise(cuts), strict=True):
             ticks = np.rint(part.bursts["time_s"] * TICK_HZ)
             found.append(part.bursts[(ticks >= low) & (ticks < high)])
-            curves_us[:, low:high] = part.curves_us[:, (part.ticks >= low) & (part.ticks < high)]
+            fitted_us[low:high] = part.fitted_us[(part.ticks >= low) & (part.ticks < high)]
             free_energy[part.epoch] += part.free_energy
-    bursts = _reportable(np.concatenate(found), valid)
-    tonic_us, phasic_us = np.where(valid, curves_us, np.nan)
+    every = np.concatenate(found)
+    # Two windows agree on the fit but not on its split, so the split is made after joining them.
+    phasic_us = respond(shape, every["time_s"], every["amplitude_us"], valid.size, TICK_HZ)
+    phasic_us[~valid | np.isnan(fitted_us)] = np.nan
+    tonic_us, bursts = fitted_us - phasic_us, _reportable(every, valid)
     free_energy[free_energy == 0] = np.nan
     return Inversion(bursts, tonic_us, phasic_us, _driver(bursts, valid, shape), free_energy)
 

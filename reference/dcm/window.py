@@ -16,7 +16,7 @@ AMPLITUDE_SD_US = 1.0
 _TIME_SD_S = 1.0  # about where a burst was proposed
 _LOG_ODDS_OF_A_BURST = -3.0
 _LEVEL_SD_US = 10.0
-_DRIFT_TOP_HZ = 0.15
+_DRIFT_TOP_HZ = 0.25  # so little drift is this fast that it matters only to the SDs
 _DRIFT_SD_US = 0.2  # at most, of the sine at 0.01 Hz in a minute
 _FLOOR_REACH_S = 15.0  # on each side, for the local minimum
 _FLOOR_SLACK_US = 0.1
@@ -106,9 +106,8 @@ class Window:
         linear = self.fixed + times_s.size
         return self._eda_us - theta[:linear] @ jacobian[:linear], jacobian
 
-    def curves(self, theta: Floats, time_s: Floats) -> tuple[Floats, Floats]:
-        """Tonic and phasic at any times in the window."""
-        times_s, amplitudes_us = self.bursts(theta)
-        tonic_us = self._lowest_us + theta[: self.fixed - 3] @ self._tonic_rows(time_s)
-        earlier_us = theta[self.fixed - 3 : self.fixed] @ self._earlier_rows(time_s)
-        return tonic_us, earlier_us + amplitudes_us @ responses(self.shape, times_s, time_s)[0]
+    def fitted_us(self, theta: Floats, time_s: Floats) -> Floats:
+        """The model's conductance at any times in the window."""
+        unit_responses, _ = responses(self.shape, self.bursts(theta).times_s, time_s)
+        rows = np.vstack([self._tonic_rows(time_s), self._earlier_rows(time_s), unit_responses])
+        return np.asarray(self._lowest_us + theta[: len(rows)] @ rows)

@@ -53,5 +53,6 @@ def test_level_and_drift_are_not_bursts(eda_us):
 
 def test_the_wrong_shape_does_not_sink_the_baseline():
     window = window_of(5 + 3 * respond(Valve(0.6, 1.5, 40, 0.05), *TRUE, 600, 10) + NOISE_US / 20)
-    tonic_us, _ = window.curves(invert_window(window, NONE)[-1].mean, TIME_S)
+    theta = invert_window(window, NONE)[-1].mean
+    tonic_us = window.fitted_us(theta, TIME_S) - respond(SHAPE, *window.bursts(theta), 600, 10)
     assert tonic_us.min() > 4.5

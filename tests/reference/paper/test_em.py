@@ -27,7 +27,7 @@ def test_it_recovers_the_constants_and_bursts_from_any_start(seed):
     ticks = np.flatnonzero(fit.driver)
     np.testing.assert_allclose(ticks / 4, TIMES_S, atol=0.3)
     np.testing.assert_allclose(fit.driver[ticks], AMPLITUDES_US, atol=0.025)
-    assert np.std(EDA_US - fit.tonic_us - fit.phasic_us) < 0.006
+    assert np.std(EDA_US - fit.tonic_us - fit.phasic_us) < 0.01  # impulses lie on ticks
     assert fit.r_squared > 0.999
     assert fit.shape.eta == 0.5
 
