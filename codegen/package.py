@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from poral.reference import VERSION, packing
 from poral.reference.integer.core import Core, Output
+from poral.reference.integer.fixed import NO_SAMPLE
 from poral.reference.integer.period import RECORD_BYTES, RECORD_VERSION
 from poral.reference.params import quantise
 from poral.reference.settings import Settings
@@ -65,15 +66,15 @@ def _selftest(settings: Settings) -> dict[str, Any]:
     repeats = math.ceil(settings.rate_hz / TICK_HZ)  # so that a step lasts about a tick
     counts = int(settings.sensor.counts(3.0))
     core, outputs = Core(settings), []
-    noise, rise_us_q20, fall_us_q20 = 1, 0, 0
+    dither, rise_us_q20, fall_us_q20 = 1, 0, 0
     for step in range(steps):
         burst_us_q20 = step * 8192 if step % 31 == 20 else 0
         rise_us_q20 += burst_us_q20 - rise_us_q20 // 4
         fall_us_q20 += burst_us_q20 - fall_us_q20 // 12
         for _ in range(repeats):
-            noise = (noise * 1664525 + 1013904223) % 2**32
-            outputs += core.push((3 << 20) + fall_us_q20 - rise_us_q20 + (noise >> 20), False)
-    outputs += core.gap(100000) + core.push(3 << 20, True) + core.push(-(2**31), False)
+            dither = (dither * 1664525 + 1013904223) % 2**32
+            outputs += core.push((3 << 20) + fall_us_q20 - rise_us_q20 + (dither >> 20), False)
+    outputs += core.gap(100000) + core.push(3 << 20, True) + core.push(NO_SAMPLE, False)
     for _ in range(repeats * count_steps):
         outputs += core.push_counts(counts, False)
     words = [value % 2**32 for output in outputs + core.flush() for value in output]

@@ -215,7 +215,7 @@ static uint8_t obey(uint8_t command, const uint8_t *bytes, size_t length)
     }
 }
 
-static int32_t read_sensor(void)
+static void push_reading(void)
 {
     int32_t sum = 0;
 
@@ -223,11 +223,12 @@ static int32_t read_sensor(void)
         const int32_t counts = port_adc();
 
         if (counts == PORT_NO_READING) {
-            return PORAL_NO_SAMPLE;
+            poral_push(&channel, PORAL_NO_SAMPLE, false);
+            return;
         }
         sum += counts;
     }
-    return sum;
+    poral_push_counts(&channel, sum, false);
 }
 
 static void sample_if_due(void)
@@ -243,7 +244,7 @@ static void sample_if_due(void)
         live_due += late - late % live_interval;
     }
     live_due += live_interval;
-    poral_push_counts(&channel, read_sensor(), false);
+    push_reading();
 }
 
 void app_poll(void)

@@ -20,7 +20,8 @@ RISCV = Toolchain(
     "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     ("-mabi=ilp32", "-misa-spec=2.2", "-Os", "--specs=picolibc.specs"),
 )
-AVR = Toolchain("avr-", "gcc-avr avr-libc", ("-Os",))
+# Inlined 64-bit arithmetic would nearly fill the Uno's flash.
+AVR = Toolchain("avr-", "gcc-avr avr-libc", ("-Os", "-fno-inline"))
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Board:
     shared_sources: tuple[str, ...]
     flash_command: str
     qemu: Qemu | None = None
-    profile: str = "wearable"  # the default: the largest that fits
+    only_profile: str | None = None  # where RAM is too small for two states of any other
 
 
 BOARDS = {
@@ -77,7 +78,7 @@ BOARDS = {
             "-mmcu=atmega328p",
             (),
             "avrdude -p atmega328p -c arduino -P /dev/ttyACM0 -b 115200 -U flash:w:{hex}:i",
-            profile="tiny",
+            only_profile="tiny",
         ),
         Board(
             "nrf52840",

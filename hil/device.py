@@ -87,7 +87,8 @@ class Device:
             for step in steps
         )
         results: list[Output | Record] = []
-        ticks, stack_bytes = [], 0
+        ticks: list[int] = []
+        stack_bytes = 0
         for kind, payload in self._ask(Command.RUN, request):
             if kind == Kind.OUTPUT:
                 results.append(_output(payload))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import poral.firmware
-from poral.codegen.library import render
+from poral.codegen.library import sources
 from poral.hil.boards import AVR, Board
 from poral.hil.tools import run_tool
 from poral.reference.settings import Settings
@@ -14,15 +14,14 @@ from poral.reference.settings import Settings
 FIRMWARE = Path(poral.firmware.__file__).parent
 C_FLAGS = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-ffunction-sections", "-fdata-sections")
 CORE_SYMBOLS = ("poral_init", "poral_push", "poral_gap", "poral_flush", "poral_default_params")
-UNO_STATIC_BYTES = 2048 - 400  # the rest is for the stack, whose use the harness measures
+UNO_FLASH_BYTES = 32768 - 512  # less its boot loader
 
 
 def write_sources(settings: Settings, folder: Path) -> None:
     """The library's two files and the application, side by side."""
-    library = render(settings)
     folder.mkdir(parents=True, exist_ok=True)
-    for name in ("poral.c", "poral.h"):
-        (folder / name).write_text(library[f"src/{name}"], encoding="utf-8")
+    for name, text in sources(settings).items():
+        (folder / name).write_text(text, encoding="utf-8")
     for path in FIRMWARE.glob("*.[ch]"):
         shutil.copyfile(path, folder / path.name)
 
@@ -30,7 +29,12 @@ def write_sources(settings: Settings, folder: Path) -> None:
 @dataclass(frozen=True)
 class Image:
     board: Board
-    folder: Path  # holds the sources and what is built from them
+    folder: Path
+
+    @property
+    def sources(self) -> Path:
+        """A folder of their own, because a user's may have a main.c."""
+        return self.folder / "poral_sources"
 
     @property
     def elf(self) -> Path:
@@ -41,39 +45,27 @@ class Image:
         return self.board.flash_command.format(**paths)
 
     def build(self) -> "Image":
-        """Compile the sources in the folder to poral.elf, poral.hex and poral.bin."""
-        ports, board = FIRMWARE / "ports", self.board
-        sources = [ports / name for name in (f"{board.name}.c", *board.shared_sources)]
+        """Compile the sources to poral.elf, poral.hex and poral.bin."""
+        ports, board, elf = FIRMWARE / "ports", self.board, self.elf.absolute()
+        port = [ports / name for name in (f"{board.name}.c", *board.shared_sources)]
         if board.toolchain is AVR:
             layout = ["-DSTACK_FLOOR=__heap_start"]
+            layout += [f"-Wl,--defsym=__TEXT_REGION_LENGTH__={UNO_FLASH_BYTES}"]
         else:
             layout = ["-DSTACK_FLOOR=stack_floor", "-nostartfiles", f"-L{ports}"]
             layout += [f"-T{ports / board.name}.ld"]
         self._gcc("-c", "poral.c")
-        self._gcc(
-            *layout, "-I.", "main.c", "app.c", "wire.c", *sources, "poral.o", "-o", self.elf.name
-        )
-        _, data, bss = self._sizes(self.elf.name)
-        if board.toolchain is AVR and data + bss > UNO_STATIC_BYTES:
-            self.elf.unlink()
-            raise ValueError(
-                "this profile does not fit in the Uno's 2 KB of RAM beside the harness, which "
-                f"keeps a second state ({data + bss} bytes before the stack): use --profile tiny"
-            )
-        for kind, name in (("ihex", "poral.hex"), ("binary", "poral.bin")):
-            self._tool("objcopy", "-O", kind, self.elf.name, name)
+        self._gcc(*layout, "-I.", "main.c", "app.c", "wire.c", *port, "poral.o", "-o", elf)
+        for kind, suffix in (("ihex", ".hex"), ("binary", ".bin")):
+            self._tool("objcopy", "-O", kind, elf, elf.with_suffix(suffix))
         return self
 
     def core_flash_bytes(self) -> int:
         """What the linker keeps for uS in and events out, the compiler's helpers included."""
         keep = [f"-Wl,--undefined={symbol}" for symbol in CORE_SYMBOLS]
         self._gcc("-nostartfiles", "-Wl,--entry=poral_push", *keep, "poral.o", "-o", "core.elf")
-        text, data, _ = self._sizes("core.elf")
-        (self.folder / "core.elf").unlink()
-        return text + data
-
-    def _sizes(self, name: str) -> list[int]:
-        return [int(word) for word in self._tool("size", name).splitlines()[1].split()[:3]]
+        text, data = self._tool("size", "core.elf").splitlines()[1].split()[:2]
+        return int(text) + int(data)
 
     def _gcc(self, *arguments: str | Path) -> None:
         flags = (self.board.cpu_flag, *self.board.toolchain.flags, *C_FLAGS, "-Wl,--gc-sections")
@@ -81,9 +73,15 @@ class Image:
 
     def _tool(self, name: str, *arguments: str | Path) -> str:
         chain = self.board.toolchain
-        return run_tool(chain.prefix + name, chain.packages, *arguments, cwd=self.folder)
+        return run_tool(chain.prefix + name, chain.packages, *arguments, cwd=self.sources)
 
 
 def build_image(board: Board, settings: Settings, folder: Path) -> Image:
-    write_sources(settings, folder)
-    return Image(board, folder).build()
+    if board.only_profile not in (None, settings.profile):
+        raise ValueError(
+            f"the application keeps two states, and for {settings.profile} they do not fit in the "
+            f"{board.name}'s RAM: use --profile {board.only_profile}"
+        )
+    image = Image(board, folder)
+    write_sources(settings, image.sources)
+    return image.build()

@@ -18,7 +18,7 @@ from poral.hil.tools import MissingTool, find_tool, run_tool
 
 BAUD = 115200
 POLL_S = 0.02
-QEMU_SHIFT = 7  # an instruction takes 2^7 ns: over a tick of any counter, so counts are exact
+QEMU_SHIFT = 9  # an instruction takes 2^9 ns: many ticks of any counter, so counts are exact
 SIMAVR_CYCLES = 8  # that an instruction takes when they are counted; the Uno's counter has 64
 UNO_HZ = 16e6
 

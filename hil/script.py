@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from poral.reference.integer.core import Core, Output
+from poral.reference.integer.fixed import NO_SAMPLE, US
 from poral.reference.integer.period import Period, Record
+from poral.reference.sensor import CEILING_US
 from poral.reference.settings import Settings
 from poral.reference.simulate import simulate
 from poral.reference.units import Floats
@@ -27,7 +29,8 @@ class Step(NamedTuple):
 
 
 def recording_script(eda_us: Floats) -> Iterator[Step]:
-    for value in to_q20(eda_us):
+    rounded = np.floor(np.clip(eda_us, -CEILING_US, CEILING_US) * 2**US + 0.5)
+    for value in np.nan_to_num(rounded, nan=NO_SAMPLE):
         yield Step(Operation.PUSH, int(value))
     yield Step(Operation.FLUSH)
 
@@ -81,8 +84,3 @@ class Reference:
             return [*outputs]
         record, self._period = self._period.record(), Period()
         return [*outputs, record]
-
-
-def to_q20(eda_us):
-    top = 2**31 - 1
-    return np.where(np.isfinite(eda_us), np.clip(np.rint(eda_us * 2**20), -top, top), -top - 1)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from poral.reference.integer.period import RECORD_BYTES, RECORD_VERSION, Record
+from poral.reference.settings import RATES_HZ
 from poral.reference.units import TICK_S, require_within
 from poral.study.periods import measures
 
@@ -12,7 +13,7 @@ def read_records(data: bytes, rate_hz: float) -> pd.DataFrame:
 
     `rate_hz` is the device's input rate. Onsets count from `poral_init`.
     """
-    require_within("rate_hz", rate_hz, 1, 5000)
+    require_within("rate_hz", rate_hz, *RATES_HZ)
     records = []
     for start in range(0, len(data), RECORD_BYTES):
         record = Record.unpack(data[start : start + RECORD_BYTES])

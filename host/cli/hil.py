@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from poral.cli.options import add_device_options, device_settings
+from poral.cli.firmware import add_board_options, board_settings
 from poral.cli.reading import add_read_options, read_options
 from poral.hil.boards import BOARDS
 from poral.hil.device import Device
@@ -21,8 +21,11 @@ from poral.hil.lines import open_port
 from poral.hil.link import Link
 from poral.hil.script import Step, recording_script, simulated_script
 from poral.hil.tools import MissingTool
+from poral.inputs import checked_source
 from poral.reference.settings import Settings
 from poral.reference.units import TICK_HZ, TICK_S, Flag
+
+LOADED_PARAMS = "the image was built with other options, so this command's were sent over the line"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,10 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--live", action="store_true", help="print what the board finds in its own ADC's signal"
     )
-    parser.conflict_handler = "resolve"  # one --rate serves both the file and the device
-    add_read_options(parser)
-    add_device_options(parser)
-    parser.set_defaults(profile=None, rate=None)
+    add_board_options(parser)
+    add_read_options(parser)  # its --rate serves for the device too
 
 
 def run(args: argparse.Namespace) -> int:
@@ -47,14 +48,12 @@ def run(args: argparse.Namespace) -> int:
     if args.live and (args.file or args.json or not args.port):
         raise ValueError("--live reads a real board's ADC: it takes --port, and no FILE or --json")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the emulator would live on
-    args.profile = args.profile or (BOARDS[args.board].profile if args.board else "wearable")
     if args.file:
         from poral.readers import read
 
-        recording = read(args.file, **read_options(args))
+        recording = checked_source(read(args.file, **read_options(args)), None).recording
         args.rate = recording.rate_hz
-    args.rate = TICK_HZ if args.rate is None else args.rate
-    settings = device_settings(args)
+    settings = board_settings(args)
     if args.live:
         watch(args.port, settings)
         return 0
@@ -105,7 +104,7 @@ def describe(report: Report) -> str:
     if report.flash_bytes:
         lines.append(f"flash: {report.flash_bytes:,} bytes")
     if report.loaded_params:
-        lines.append("the image was built with other parameters, so these were sent over the line")
+        lines.append(LOADED_PARAMS)
     if report.retries:
         lines.append(f"{report.retries:,} requests had to be repeated")
     return "\n".join(lines)
@@ -114,10 +113,12 @@ def describe(report: Report) -> str:
 def watch(port: str, settings: Settings) -> None:
     """Print a row for each burst, for each change of the flags, and once a second."""
     with open_port(port) as line:
-        outputs = Device(Link(line), settings).live()
+        device = Device(Link(line), settings)
+        if device.loaded_params:
+            print(f"poral: {LOADED_PARAMS}", file=sys.stderr)
         print("time_s,tonic_us,burst_us,flags", flush=True)
         flags = 0
-        for tick, (lost, output) in enumerate(outputs):
+        for tick, (lost, output) in enumerate(device.live()):
             if lost:
                 print(f"poral: {lost} outputs were lost on the line", file=sys.stderr)
             if output.burst_us_q20 or output.flags != flags or tick % TICK_HZ == 0:

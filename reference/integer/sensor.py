@@ -1,5 +1,6 @@
 """ADC counts to conductance, in integers. The twin of sensor.c.j2."""
 
+from poral.reference.integer.fixed import TOP_US_Q20
 from poral.reference.sensor import (
     CEILING_US,
     COUNT_MASK,
@@ -9,8 +10,6 @@ from poral.reference.sensor import (
     SensorParams,
 )
 from poral.reference.units import Flag
-
-TOP_US_Q20 = (CEILING_US << 20) - 1
 
 _NO_CONTACT = (0, 0, int(Flag.NO_CONTACT))
 _SATURATED = (TOP_US_Q20, 0, int(Flag.SATURATED))

@@ -113,15 +113,15 @@ def build_sketch(folder, settings):
 
 @pytest.mark.parametrize("profile", ["tiny", "wearable"])
 def test_the_sketch_finds_a_known_pulse_train_on_the_adc(tmp_path, profile):
-    times_s, amplitudes_us = np.array([10.0, 25, 40]), np.array([1.0, 2, 0.7])
-    eda_us = 5 + respond(Valve(), times_s, amplitudes_us, 260, 4)
-    eda_us[220:] = 0  # taken off
+    times_s, amplitudes_us = np.array([4.0, 11, 18]), np.array([1.0, 2, 1.5])
+    eda_us = 5 + respond(Valve(), times_s, amplitudes_us, 132, 4)
+    eda_us[104:] = 0  # taken off
     np.savetxt(tmp_path / "adc.txt", SENSORS["grove"].counts(eda_us), "%d")
     sketch = build_sketch(tmp_path, Settings(profile=profile))
     printed = ""
     with (
         open_process([build_simavr(tmp_path), sketch, "0", tmp_path / "adc.txt"]) as line,
-        pytest.raises(ConnectionError, match=r"ran out after 64\.[45]"),  # it kept time
+        pytest.raises(ConnectionError, match=r"ran out after 32\.[45]"),  # it kept time
     ):
         for _ in range(5000):
             printed += line.read().decode()

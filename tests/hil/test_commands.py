@@ -15,11 +15,14 @@ from poral.reference.simulate import respond, simulate
 
 @pytest.mark.parametrize("board", BOARDS)
 def test_firmware_builds_three_files_and_says_how_to_flash(tmp_path, capsys, board):
-    out = tmp_path / "my images"
+    out = tmp_path / "my project"
+    out.mkdir()
+    (out / "main.c").write_text("mine")
     assert main(["firmware", "--board", board, "--out", str(out)]) == 0
     assert (out / "poral.elf").read_bytes().startswith(b"\x7fELF")
     assert (out / "poral.hex").read_text().strip().endswith(":00000001FF")
     assert 2000 < (out / "poral.bin").stat().st_size < 32256
+    assert (out / "main.c").read_text() == "mine"
     command = shlex.split(capsys.readouterr().out.splitlines()[-1], comments=True)
     assert any(str(out / "poral.") in word for word in command)
 
@@ -59,8 +62,8 @@ def test_a_mismatch_fails_the_command(application, capsys, monkeypatch):
 
 
 def test_an_uno_on_a_serial_port_is_checked_and_then_reads_its_adc(tmp_path, capsys):
-    times_s, amplitudes_us = np.array([10.0, 25]), np.array([1.0, 2])
-    counts = SENSORS["grove"].counts(5 + respond(Valve(), times_s, amplitudes_us, 160, 4))
+    times_s, amplitudes_us = np.array([4.0, 12]), np.array([1.0, 2])
+    counts = SENSORS["grove"].counts(5 + respond(Valve(), times_s, amplitudes_us, 80, 4))
     np.savetxt(tmp_path / "adc.txt", np.r_[0, counts], "%d")  # it first tries the ADC once
     main(["firmware", "--board", "uno", "--out", str(tmp_path)])
     uno = build_simavr(tmp_path), tmp_path / "poral.elf", "0", tmp_path / "adc.txt"

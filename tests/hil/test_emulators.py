@@ -1,6 +1,7 @@
 import re
 import struct
 import subprocess
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from poral.hil.lines import build_simavr, open_process
 from poral.hil.link import Link
 from poral.hil.script import recording_script, simulated_script
 from poral.reference.model import MODELS
+from poral.reference.params import quantise
 from poral.reference.sensor import parse_sensor
 from poral.reference.settings import Settings
 from poral.reference.simulate import simulate
@@ -36,15 +38,16 @@ def measured(board, profile, model):
 
 
 def check_edited(board, folder, edit, name="poral.c"):
-    write_sources(TINY, folder)
-    (folder / name).write_text(edit((folder / name).read_text()))
-    return check_image(Image(BOARDS[board], folder).build(), TINY, SHORT)
+    image = Image(BOARDS[board], folder)
+    write_sources(TINY, image.sources)
+    (image.sources / name).write_text(edit((image.sources / name).read_text()))
+    return check_image(image.build(), TINY, SHORT)
 
 
-def before_push(statements):
-    """An edit of app.c that runs `statements` in a function that wraps poral_push."""
-    wrapper = f"""__attribute__((noinline)) static void extra(void) {{ {statements} }}
-        #define poral_push(...) (extra(), poral_push(__VA_ARGS__))
+def instead_of_push(statements):
+    """An edit of app.c."""
+    wrapper = f"""__attribute__((noinline)) static void other(void) {{ {statements} }}
+        #define poral_push(...) other()
         static void perform("""
     return lambda text: text.replace("static void perform(", wrapper)
 
@@ -55,6 +58,12 @@ def test_every_output_equals_the_reference(board, profile, model):
     report = measured(board, profile, model)
     assert (report.samples, report.first_mismatch, report.loaded_params) == (1440, None, False)
     assert report.outputs >= 1440 and report.bursts > 20
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("board", "profile"), BUILDS)
+def test_no_push_takes_over_five_times_the_mean(board, profile, model):
+    report = measured(board, profile, model)
     assert report.worst_instructions <= 5 * report.instructions_per_sample
 
 
@@ -63,6 +72,12 @@ def test_every_output_equals_the_reference(board, profile, model):
 @pytest.mark.parametrize(("board", "figure", "limits"), BUDGETS)
 def test_budget(board, figure, limits, profile, model):
     assert getattr(measured(board, profile, model), figure) <= limits[profile]
+
+
+@pytest.mark.parametrize("board", ["microbit", "mps2-an386"])
+def test_counts_and_sizes_are_the_same_every_time(board):
+    first, second = (check_emulated(BOARDS[board], TINY, SHORT) for _ in range(2))
+    assert replace(first, retries=0) == replace(second, retries=0)
 
 
 @pytest.mark.parametrize(
@@ -77,32 +92,24 @@ def test_sensors_and_rates_where_int_has_16_bits(sensor, rate_hz):
 
 @pytest.mark.parametrize("board", EMULATED)
 def test_the_meters_read_a_known_load(tmp_path, board):
-    def load(nops, size):
-        nop = f'__asm__ volatile(".rept {nops}\\n nop\\n .endr");'
-        return before_push(f"volatile char a[{size}]; a[0] = 0; (void)a[0]; {nop}")
-
-    light = check_edited(board, tmp_path, load(100, 400), "app.c")
-    heavy = check_edited(board, tmp_path, load(600, 440), "app.c")
-    more = heavy.instructions_per_sample - light.instructions_per_sample
-    assert more == pytest.approx(500, abs=3 if board == "uno" else 0.11)
-    assert heavy.stack_bytes - light.stack_bytes == pytest.approx(40, abs=8)
-    assert 400 <= light.stack_bytes <= 440
+    load = 'volatile char a[400]; a[0] = 0; __asm__ volatile(".rept 1000\\n nop\\n .endr");'
+    report = check_edited(board, tmp_path, instead_of_push(load), "app.c")
+    assert 1000 <= report.instructions_per_sample <= report.worst_instructions <= 1050
+    assert 400 <= report.stack_bytes <= 424
 
 
 def test_an_image_with_one_wrong_constant_fails(tmp_path):
-    def nudge(source):
-        start = source.index("poral_default_params = {")
-        largest = max(re.findall(r"\b\d{6,9}\b", source[start : source.index(".sensor")]), key=int)
-        return source[:start] + source[start:].replace(largest, str(int(largest) * 99 // 100), 1)
-
-    report = check_edited("mps2-an386", tmp_path, nudge)
+    decay = quantise(TINY).dynamics.a_q26[0]  # wrong by one part in a million
+    report = check_edited(
+        "mps2-an386", tmp_path, lambda source: source.replace(str(decay), str(decay + 64))
+    )
     assert report.mismatches > 0
     assert re.fullmatch(r"sample \d+: \w+ is -?\d+ on the board and .*", report.first_mismatch)
 
 
 @pytest.mark.parametrize("board", ["microbit", "hifive1"])
 def test_a_crash_is_reported_as_a_reset(tmp_path, board):
-    crash = before_push("static int calls; if (++calls == 100) __builtin_trap();")
+    crash = instead_of_push("static int calls; if (++calls == 100) __builtin_trap();")
     with pytest.raises(ConnectionError, match="after 48 samples, the board was reset"):
         check_edited(board, tmp_path, crash, "app.c")
 
@@ -119,8 +126,7 @@ def test_tiny_keeps_up_on_the_uno(tmp_path, model):
 
 def test_what_does_not_fit_the_uno_is_refused(tmp_path):
     with pytest.raises(ValueError, match="use --profile tiny"):
-        build_image(BOARDS["uno"], Settings(profile="offline"), tmp_path)
-    assert not list(tmp_path.glob("poral.[eh][le]?"))
+        build_image(BOARDS["uno"], Settings(profile="wearable"), tmp_path)
 
 
 def test_the_nrf52840_image_starts_with_its_vectors(tmp_path):

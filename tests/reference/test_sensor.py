@@ -3,8 +3,10 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
+from poral.reference.integer.core import Core
 from poral.reference.integer.sensor import convert
 from poral.reference.sensor import SENSORS, parse_sensor, quantise_sensor
+from poral.reference.settings import Settings
 from poral.reference.units import Flag
 
 
@@ -102,3 +104,15 @@ def test_a_reading_comes_back_within_half_a_step(name):
 def test_bad_constants_are_refused_by_name(text, cause):
     with pytest.raises(ValueError, match=cause):
         quantise_sensor(parse_sensor(text))
+
+
+@pytest.mark.parametrize("noise_us", [0, 0.002, 0.01])
+@pytest.mark.parametrize("profile", ["tiny", "wearable"])
+@pytest.mark.parametrize("name", SENSORS)
+def test_an_adcs_staircase_is_not_read_as_bursts(name, profile, noise_us):
+    core = Core(Settings(profile, sensor=SENSORS[name]))
+    level_us = 8 - np.cos(np.arange(2400) / 1200 * np.pi) / 2  # up by 1 uS in 5 min, and back
+    level_us += np.random.default_rng(0).normal(0, noise_us, level_us.size)
+    outputs = [out for c in SENSORS[name].counts(level_us) for out in core.push_counts(int(c))]
+    assert not any(output.burst_us_q20 for output in outputs)
+    assert np.mean([output.flags == 0 for output in outputs]) > 0.99
