@@ -77,20 +77,20 @@ def _space(
 
 def _valve(x: list[float]) -> Model:
     rise_s = math.exp(x[0])
-    fast_s = min(rise_s * math.exp(x[1]), 30)
-    return Valve(rise_s, fast_s, min(fast_s * math.exp(x[2]), 600), min(max(x[3], 0), 0.9))
+    fast_s = min(max(rise_s * math.exp(x[1]), 1.5), 30)  # anything faster is motion, not sweat
+    return Valve(rise_s, fast_s, min(fast_s * math.exp(x[2]), 600), x[3])
 
 
 SPACES = {  # each row is a mean, an SD and two bounds
     "valve": _space(
         _valve,
-        (0, 0.6, math.log(0.25), math.log(5.5)),  # log of the rise time
+        (0, 0.6, math.log(0.35), math.log(5.5)),  # log of the rise time
         (1, 0.35, math.log(1.35), math.log(12)),  # of fast over rise
-        (math.log(15), 0.4, math.log(3), math.log(40)),  # of slow over fast: the paper's 15
+        (math.log(15), 0.4, math.log(6), math.log(40)),  # of slow over fast: the paper's 15
         (0.3, 0.3, 0, 0.85),  # eta
     ),
     "third_order": _space(
-        lambda x: ThirdOrder(math.exp(x[0])), (0.1, 0.4, math.log(0.55), math.log(2.8))
+        lambda x: ThirdOrder(math.exp(x[0])), (0.1, 0.4, math.log(0.65), math.log(2.8))
     ),
 }
 

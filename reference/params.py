@@ -10,6 +10,7 @@ import numpy as np
 from poral.reference.integer.fixed import (
     BURST,
     COEFFICIENT,
+    DECAY,
     ONE_Q30,
     US,
     VARIANCE,
@@ -24,17 +25,17 @@ from poral.reference.statespace import phasic_input, state_space
 from poral.reference.tuning import Tuning
 from poral.reference.units import TICK_HZ
 
-LARGEST_WEIGHT_Q8 = 0xFFFF
+LARGEST_WEIGHT_Q8 = 0x7FFF
 LARGEST_VARIANCE = 1500  # of a mode; the variance of their sum stays under 8192 as well
 
 # A response slows down gradually. A step is a jump if it falls short of
-#   JUMP_KEPT * the step before - JUMP_ACTIVITY * the mean step - the jump limit,
+#   the step before (JUMP_KEPT of it, if it rose) - JUMP_RISE * the last rise - the jump limit,
 # where the limit is JUMP_NOISES * noise + JUMP_LEVEL * conductance + JUMP_US.
-JUMP_KEPT = 0.25
-JUMP_ACTIVITY = 3.0
-JUMP_NOISES = 8.0
-JUMP_LEVEL = 0.005
-JUMP_US = 0.005
+JUMP_KEPT = 0.3
+JUMP_RISE = 0.16
+JUMP_NOISES = 4.5
+JUMP_LEVEL = 0.003
+JUMP_US = 0.01
 STUCK_TICKS = 8
 
 _NATURAL = (0, 2**31 - 1)
@@ -48,10 +49,10 @@ def _member(doc: str, limits: tuple[int, int] | None = _NATURAL) -> Any:
 class Dynamics:
     """The response's shape and the slow noises, with the zeros of each matrix left out."""
 
-    a_q26: tuple[int, ...] = _member("A: how the modes decay in a tick", None)
-    a_squared_q26: tuple[int, ...] = _member("the map from P to A P A'", None)
-    b_q26: tuple[int, ...] = _member("B: what a unit burst adds to the modes", None)
-    burst_q24: tuple[int, ...] = _member("the covariance that a unit of weight adds", None)
+    a_q31: tuple[int, ...] = _member("A: how the modes decay in a tick", None)
+    a_squared_q31: tuple[int, ...] = _member("the map from P to A P A'", None)
+    readout_q26: tuple[int, ...] = _member("nearly B, what a unit burst adds to the modes", None)
+    burst_q25: tuple[int, ...] = _member("the covariance that a unit of weight adds", None)
     mode_noise_q18: tuple[int, ...] = _member("variance that enters each mode in a tick")
     level_noise_q18: int = _member("variance that enters the resting level in a tick")
     largest_weight_q8: int = _member("bounds the covariance", (0, LARGEST_WEIGHT_Q8))
@@ -69,7 +70,7 @@ class Params:
     noise_gain_q26: int = _member("from a second difference to the noise's SD")
     stuck_ticks: int = _member("a noisy signal that stands still this long is stuck", (1, 255))
     jump_kept_q26: int = _member("share of a rising step that the next one keeps, at least")
-    jump_activity_q26: int = _member("mean steps by which a response may fall short of that")
+    jump_rise_q26: int = _member("share of its rise by which a response may fall short of that")
     jump_noises_q26: int = _member("the jump limit: noise SDs,")
     jump_level_q26: int = _member("plus a share of the level,")
     jump_us_q20: int = _member("plus a constant")
@@ -79,6 +80,7 @@ class Params:
     misfit_q26: int = _member("share of the mean step that counts as noise")
     full_drive_q20: int = _member("the blurred drive, in noise SDs, that has a weight of 256")
     min_amplitude_us_q20: int = _member("the smallest burst that is reported")
+    cut_q26: int = _member("noise SDs that a burst must exceed")
     echo_q26: int = _member("share of recent bursts that a new one must exceed")
     echo_kept_q26: int = _member("what is left of them after a tick", (0, 1 << COEFFICIENT))
     phasic_q26: tuple[int, ...] = _member("what a unit burst adds to the phasic modes", None)
@@ -100,10 +102,10 @@ def quantise_dynamics(shape: Model, tuning: Tuning) -> Dynamics:
     # With no measurement at all, a mode's variance settles at q burst / (1 - decay^2).
     unit_variance = float(np.max(system.burst.diagonal() / (1 - (system.a**2).sum(axis=1))))
     return Dynamics(
-        a_q26=_all_fixed([a[i][j] for i, row in enumerate(zeros.a) for _, j in row], COEFFICIENT),
-        a_squared_q26=_all_fixed(squared, COEFFICIENT),
-        b_q26=_all_fixed(system.b.tolist(), COEFFICIENT),
-        burst_q24=_all_fixed([burst[i][j] for i, j in PAIRS], BURST),
+        a_q31=_all_fixed([a[i][j] for i, row in enumerate(zeros.a) for _, j in row], DECAY),
+        a_squared_q31=_all_fixed(squared, DECAY),
+        readout_q26=_all_fixed(system.readout.tolist(), COEFFICIENT),
+        burst_q25=_all_fixed([burst[i][j] for i, j in PAIRS], BURST),
         mode_noise_q18=_all_fixed(system.mode_noise.tolist(), VARIANCE),
         level_noise_q18=to_fixed(system.level_noise, VARIANCE),
         largest_weight_q8=min(int(LARGEST_VARIANCE / unit_variance * 2**WEIGHT), LARGEST_WEIGHT_Q8),
@@ -126,10 +128,11 @@ def quantise(settings: Settings) -> Params:
         # divides it by the ticks in a sample, and these ticks then share one sample's error.
         noise_gain_q26=to_fixed(sample_ticks**1.5 / math.sqrt(12 / math.pi), COEFFICIENT),
         stuck_ticks=round(STUCK_TICKS * sample_ticks),
+        # The slower the input, the more a response may change from one sample to the next.
         jump_kept_q26=to_fixed(JUMP_KEPT * (2 - sample_ticks) * (sample_ticks < 2), COEFFICIENT),
-        jump_activity_q26=to_fixed(JUMP_ACTIVITY, COEFFICIENT),
+        jump_rise_q26=to_fixed(JUMP_RISE * sample_ticks, COEFFICIENT),
         jump_noises_q26=to_fixed(JUMP_NOISES / sample_ticks**1.5, COEFFICIENT),
-        jump_level_q26=to_fixed(JUMP_LEVEL, COEFFICIENT),
+        jump_level_q26=to_fixed(JUMP_LEVEL * sample_ticks**3, COEFFICIENT),
         jump_us_q20=to_fixed(JUMP_US, US),
         dynamics=quantise_dynamics(shape, tuning),
         first_weight_q8=to_fixed(tuning.first_weight, WEIGHT),
@@ -138,6 +141,7 @@ def quantise(settings: Settings) -> Params:
         # q = sharpness (blur / 2 SD)^2, and the blur weighs three ticks by 1, 2 and 1.
         full_drive_q20=to_fixed(2 * math.sqrt(256 / tuning.sharpness), US),
         min_amplitude_us_q20=max(to_fixed(settings.min_amplitude_us, US), 1),
+        cut_q26=to_fixed(tuning.cut, COEFFICIENT),
         echo_q26=to_fixed(tuning.echo, COEFFICIENT),
         echo_kept_q26=to_fixed(tuning.echo_kept, COEFFICIENT),
         phasic_q26=_all_fixed(

@@ -18,9 +18,14 @@ class Profile(NamedTuple):
 
     window_ticks: int
     hop_ticks: int
+    gain_bits: int  # how the gains are stored between the forward and the backward pass
 
 
-PROFILES = {"tiny": Profile(10, 5), "wearable": Profile(20, 5), "offline": Profile(32, 4)}
+PROFILES = {
+    "tiny": Profile(10, 5, 16),
+    "wearable": Profile(20, 5, 32),
+    "offline": Profile(32, 4, 32),
+}
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class StateSpace(NamedTuple):
     a: Floats
     b: Floats
     burst: Floats  # B B', plus what lets each burst's shape differ a little
+    readout: Floats  # u[k] = q[k] readout r[k]; it is B where the shape is exact
     mode_noise: Floats
     level_noise: float
 
@@ -41,7 +42,8 @@ def state_space(shape: Model, tuning: Tuning) -> StateSpace:
     spread = b.sum() * np.array([tuning.spread_rise, tuning.spread_fast, tuning.spread_slow])
     burst = b[:, None] * b + spread[:, None] * spread
     mode_noise = RISE_NOISE + np.array([0, tuning.fast_noise, tuning.slow_noise])
-    return StateSpace(a, b, burst, mode_noise, tuning.level_noise)
+    readout = tuning.own_gain * b + tuning.spread_gain * spread
+    return StateSpace(a, b, burst, readout, mode_noise, tuning.level_noise)
 
 
 def phasic_input(shape: Model) -> Floats:

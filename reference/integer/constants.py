@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from poral.reference.integer.fixed import BURST, COEFFICIENT, US, VARIANCE, WEIGHT, to_fixed
+from poral.reference.integer.fixed import BURST, COEFFICIENT, DECAY, US, VARIANCE, WEIGHT, to_fixed
 from poral.reference.units import Flag
 
 # Inside the window, the top bit of the flags says that the step into a tick is unknown, and that
@@ -16,23 +16,25 @@ FIRST_NOISE_TICKS: Final = 2  # what that guess is worth
 LEAST_NOISE_US_Q20: Final = to_fixed(0.0004, US)
 NOISE_TICKS: Final = 32  # memory of the noise estimate
 ACTIVITY_SHIFT: Final = 5  # and of the mean step, as a power of two
+STUCK_ACTIVITY_US_Q20: Final = to_fixed(0.004, US)  # a calmer signal may really stand still
 LARGEST_QUANTUM_US_Q20: Final = to_fixed(0.1, US)
 
 LARGEST_STEP_US_Q20: Final = to_fixed(4, US)  # above the steepest response, and bounds the smoother
 JUMP_TICKS: Final = 3  # how far back the rise of a spike is looked for
+RISE_TICKS: Final = 5  # and the rise of a response
+SMALL_JUMP_US_Q20: Final = to_fixed(0.05, US)  # is left out of the fit, but spoils no tick
 PLATEAU_TICKS: Final = 36
 PLATEAU_SHIFT: Final = 4  # a plateau is more than 1 / 2^this away from the level before it
 
-WEIGHT_SHIFT: Final = COEFFICIENT + VARIANCE - BURST - WEIGHT  # lines q burst up with A P A'
+WEIGHT_SHIFT: Final = DECAY + VARIANCE - BURST - WEIGHT  # lines q burst up with A P A'
 GAIN_SHIFT: Final = COEFFICIENT - VARIANCE
 UNLINKED_WEIGHT_Q8: Final = to_fixed(30, WEIGHT)
 FIRST_VARIANCE_TICKS: Final = 256  # the modes start with this many ticks' worth of their noise
-LARGEST_DRIVE_US_Q20: Final = to_fixed(64, US)
-LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US)
+LARGEST_DRIVE_US_Q20: Final = to_fixed(64, US) - 1
+LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US) - 1
 
 BURST_GAP_TICKS: Final = 3
 BURST_TAIL_TICKS: Final = 4
-BURST_NOISES_Q26: Final = to_fixed(2.5, COEFFICIENT)
 
 TONIC_SHIFT: Final = 3  # gains of the tonic curve's tracker, as powers of two: critically damped
 TONIC_SLOPE_SHIFT: Final = 8

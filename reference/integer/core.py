@@ -7,7 +7,7 @@ from poral.reference.integer.constants import (
     LARGEST_STEP_US_Q20,
     UNLINKED,
 )
-from poral.reference.integer.fixed import NO_SAMPLE, ONE_Q30, TOP_US_Q20, clamp, fit
+from poral.reference.integer.fixed import NO_SAMPLE, ONE_Q30, TOP_US_Q20, fit, saturate
 from poral.reference.integer.quality import admit
 from poral.reference.integer.release import release
 from poral.reference.integer.resample import (
@@ -19,7 +19,7 @@ from poral.reference.integer.resample import (
     tick_length_q32,
 )
 from poral.reference.integer.sensor import convert
-from poral.reference.integer.smoother import reweight, smooth
+from poral.reference.integer.smoother import smooth
 from poral.reference.integer.state import Output, blank_state
 from poral.reference.params import quantise
 from poral.reference.pattern import PLACE, pattern
@@ -44,7 +44,7 @@ class Core:
         if eda_us_q20 == NO_SAMPLE:
             return self._take(self.state.last_us_q20, Flag.MISSING.value, suspect)
         flags = Flag.SATURATED.value if eda_us_q20 >= TOP_US_Q20 else 0
-        eda_us_q20 = clamp(eda_us_q20, -TOP_US_Q20, TOP_US_Q20)
+        eda_us_q20 = saturate(eda_us_q20, TOP_US_Q20)
         learn_quantum(self.state, eda_us_q20)
         return self._take(eda_us_q20, flags, suspect)
 
@@ -85,7 +85,7 @@ class Core:
         return [output for tick in ticks for output in self._add(tick)]
 
     def _add(self, tick: Tick) -> list[Output]:
-        state, (window_ticks, hop_ticks) = self.state, self.profile
+        state, (window_ticks, hop_ticks, _) = self.state, self.profile
         state.tick_q32 = (state.tick_q32 + tick_length_q32(self.params)) % 2**64
         admit(state, self.params, *tick)
         if state.ticks - state.smoothed < hop_ticks:
@@ -95,8 +95,7 @@ class Core:
     def _hop(self, count: int) -> list[Output]:
         """One pass over the window; then its oldest `count` ticks leave."""
         state, params = self.state, self.params
-        weights_q8 = reweight(state, params, self.profile.hop_ticks)
-        smooth(state, params.dynamics, self.zeros, weights_q8, count)
+        smooth(state, params, self.zeros, self.profile, count)
         outputs = [release(state, params, self.zeros, k) for k in range(1, count + 1)]
         state.ticks = state.smoothed = state.ticks - count
         for values in (state.eda_us_q20, state.drive_us_q20, state.flags):

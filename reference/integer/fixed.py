@@ -2,9 +2,10 @@
 
 US = 20  # conductance, in uS: up to 128 comes in, and the rest is headroom
 COEFFICIENT = 26  # constants and gains, up to 32
+DECAY = 31  # the entries of A, under 1
 VARIANCE = 18  # in units of the noise's variance, up to 8192
-WEIGHT = 8  # q, in 16 bits
-BURST = 24  # the covariance of a unit burst, up to 128
+WEIGHT = 8  # q, up to 128
+BURST = 25  # the covariance of a unit burst, up to 64
 SHARE = 30  # an input sample's share of a tick
 
 NO_SAMPLE = -(2**31)
@@ -26,8 +27,17 @@ def scale(value: int, coefficient_q26: int) -> int:
     return fit(value * coefficient_q26 >> COEFFICIENT)
 
 
+def decayed(total: int) -> int:
+    """Narrow a sum of products with Q31 values. Its high word is all that a 32-bit chip reads."""
+    return fit(2 * (total >> 32))
+
+
 def clamp(value: int, low: int, high: int) -> int:
     return low if value < low else high if value > high else value
+
+
+def saturate(value: int, largest: int) -> int:
+    return clamp(value, -largest - 1, largest)
 
 
 def reciprocal_q26(variance_q18: int) -> int:

@@ -7,6 +7,8 @@ from poral.reference.integer.constants import (
     LARGEST_STEP_US_Q20,
     LEAST_NOISE_US_Q20,
     NOISE_TICKS,
+    RISE_TICKS,
+    STUCK_ACTIVITY_US_Q20,
     UNLINKED,
     UNSEEN,
 )
@@ -36,11 +38,22 @@ def _is_stuck(state: State, params: Params, k: int) -> bool:
         state.still_ticks += 1
     if state.still_ticks < params.stuck_ticks or state.noise_ticks < NOISE_TICKS:
         return False
-    if state.noise_us_q20 <= state.quantum_us_q20 + LEAST_NOISE_US_Q20:
+    if (
+        min(state.noise_us_q20, state.activity_us_q20 - STUCK_ACTIVITY_US_Q20)
+        <= state.quantum_us_q20
+    ):
         return False
     for j in range(max(k - state.still_ticks, 1), k):
         state.flags[j] |= Flag.SATURATED.value | UNLINKED
     return True
+
+
+def _last_rise(state: State, k: int) -> int:
+    """How far the signal has risen before tick k, with no break in between."""
+    j = k - 1
+    while j > max(k - 1 - RISE_TICKS, 0) and not state.flags[j] & BROKEN:
+        j -= 1
+    return max(state.eda_us_q20[k - 1] - state.eda_us_q20[j], 0)
 
 
 def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
@@ -58,7 +71,6 @@ def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
         j -= 1
     if j == k - 1 or step_us_q20 < -(limit_us_q20 >> 1):
         state.flags[k] |= _JUMP
-        state.activity_us_q20 += limit_us_q20 >> ACTIVITY_SHIFT  # so a steady fall is believed
 
 
 def _track(state: State, params: Params, step_us_q20: int, before_us_q20: int, fresh: bool) -> None:
@@ -91,16 +103,14 @@ def admit(state: State, params: Params, eda_us_q20: int, flags: int, fresh: bool
     limit_q46 = noise(state) * params.jump_noises_q26
     limit_q46 += state.eda_us_q20[k - 1] * params.jump_level_q26
     limit_us_q20 = min(fit(limit_q46 >> COEFFICIENT) + params.jump_us_q20, LARGEST_STEP_US_Q20)
-    least_q46 = max(before_us_q20, 0) * params.jump_kept_q26
-    least_q46 -= state.activity_us_q20 * params.jump_activity_q26
-    least_us_q20 = fit(least_q46 >> COEFFICIENT) - limit_us_q20
+    least_us_q20 = min(scale(before_us_q20, params.jump_kept_q26), before_us_q20) - limit_us_q20
     if prior & BROKEN and step_us_q20 > limit_us_q20 >> 1:  # a rise with no foot is no response
         state.flags[k] = UNLINKED | (_JUMP if prior & _JUMP else Flag.SETTLING.value)
         if prior == UNLINKED:
             state.flags[k - 1] = state.flags[k]
     elif abs(step_us_q20) > LARGEST_STEP_US_Q20:
         state.flags[k] = _JUMP
-    elif step_us_q20 < least_us_q20:
+    elif step_us_q20 < least_us_q20 - scale(_last_rise(state, k), params.jump_rise_q26):
         _flag_jump(state, k, limit_us_q20)
     else:
         _track(state, params, step_us_q20, before_us_q20, fresh)

@@ -3,17 +3,25 @@
 from poral.reference.integer.constants import (
     BROKEN,
     BURST_GAP_TICKS,
-    BURST_NOISES_Q26,
     BURST_TAIL_TICKS,
     LARGEST_DRIVE_US_Q20,
     LARGEST_PHASIC_US_Q20,
     PLATEAU_SHIFT,
     PLATEAU_TICKS,
+    SMALL_JUMP_US_Q20,
     TONIC_SHIFT,
     TONIC_SLOPE_SHIFT,
     UNLINKED,
 )
-from poral.reference.integer.fixed import COEFFICIENT, TOP_US_Q20, clamp, fit, scale
+from poral.reference.integer.fixed import (
+    COEFFICIENT,
+    TOP_US_Q20,
+    clamp,
+    decayed,
+    fit,
+    saturate,
+    scale,
+)
 from poral.reference.integer.quality import noise, step_into
 from poral.reference.integer.resample import tick_length_q32
 from poral.reference.integer.smoother import blur, products
@@ -44,35 +52,45 @@ def _peak_area(state: State, c: int) -> int:
 def _offset(state: State, c: int) -> int:
     """An impulse half-way between two ticks tilts the blur by 2/3 of its peak."""
     here = blur(state, c)
-    tilt = clamp(blur(state, c + 1) - blur(state, c - 1), -here, here)
+    tilt = max(blur(state, c + 1) - blur(state, c - 1), -here)
     return clamp((tilt + here) // (here // 48 + 1) - 48, -31, 31)
 
 
-def _is_shifted(state: State, k: int, burst_us_q20: int) -> bool:
+def _final_flags(state: State, k: int, burst_us_q20: int) -> int:
     """After a jump the level is suspect until it comes back, or a response shows good contact."""
-    if state.flags[k] & Flag.JUMP.value:
+    flags = state.flags[k] & ~UNLINKED
+    if abs(step_into(state, k)) < SMALL_JUMP_US_Q20:
+        flags &= ~Flag.JUMP.value
+    if flags & Flag.JUMP.value:
         shift_us_q20 = state.shift_us_q20 + step_into(state, k)
-        state.shift_us_q20 = clamp(shift_us_q20, -TOP_US_Q20, TOP_US_Q20)
+        state.shift_us_q20 = saturate(shift_us_q20, TOP_US_Q20)
         state.plateau_ticks = PLATEAU_TICKS
-        return False
-    if state.plateau_ticks == 0 or burst_us_q20:
+    elif state.plateau_ticks == 0 or burst_us_q20:
         state.shift_us_q20 = state.plateau_ticks = 0
-        return False
-    state.plateau_ticks -= 1
-    return abs(state.shift_us_q20) > abs(state.eda_us_q20[k]) >> PLATEAU_SHIFT
+    else:
+        state.plateau_ticks -= 1
+        if (
+            abs(state.shift_us_q20)
+            > (abs(state.eda_us_q20[k]) >> PLATEAU_SHIFT) + SMALL_JUMP_US_Q20
+        ):
+            flags |= Flag.SHIFTED.value
+    return flags
 
 
 def _phasic(state: State, params: Params, zeros: Pattern, k: int) -> int:
     drive_us_q20 = max(state.drive_us_q20[k], 0)
-    totals = products(zeros.a[: zeros.phasic_modes], params.dynamics.a_q26, state.phasic_us_q20)
+    totals = products(zeros.a[: zeros.phasic_modes], params.dynamics.a_q31, state.phasic_us_q20)
     for i, total in enumerate(totals):
-        mode_us_q20 = fit(total + drive_us_q20 * params.phasic_q26[i] >> COEFFICIENT)
-        state.phasic_us_q20[i] = clamp(mode_us_q20, -LARGEST_PHASIC_US_Q20, LARGEST_PHASIC_US_Q20)
+        mode_us_q20 = fit(decayed(total) + scale(drive_us_q20, params.phasic_q26[i]))
+        state.phasic_us_q20[i] = saturate(mode_us_q20, LARGEST_PHASIC_US_Q20)
     return clamp(sum(state.phasic_us_q20), 0, TOP_US_Q20)
 
 
 def _tonic(state: State, k: int, phasic_us_q20: int) -> int:
-    """Follow what the responses leave, with a slope, so that a steady drift causes no lag."""
+    """Follow what the responses leave, with a slope, so that a steady drift causes no lag.
+
+    The curve stays under the signal, give or take its noise.
+    """
     rest_us_q20 = state.eda_us_q20[k] - phasic_us_q20
     if state.flags[k] & BROKEN:
         state.tonic_us_q20, state.tonic_step_us_q20 = rest_us_q20, 0
@@ -80,14 +98,14 @@ def _tonic(state: State, k: int, phasic_us_q20: int) -> int:
         miss_us_q20 = fit(rest_us_q20 - state.tonic_us_q20 - state.tonic_step_us_q20)
         state.tonic_us_q20 += state.tonic_step_us_q20 + (miss_us_q20 >> TONIC_SHIFT)
         state.tonic_step_us_q20 += miss_us_q20 + (1 << TONIC_SLOPE_SHIFT - 1) >> TONIC_SLOPE_SHIFT
-    return max(state.tonic_us_q20, 0)
+    return max(min(state.tonic_us_q20, state.eda_us_q20[k] + 2 * noise(state)), 0)
 
 
 def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
     c = k + 1  # the drive of a tick is an impulse at the tick before
     flags = state.flags[k]
     next_flags = state.flags[c] if c <= state.ticks else UNLINKED
-    threshold_q46 = noise(state) * BURST_NOISES_Q26 + state.echo_us_q20 * params.echo_q26
+    threshold_q46 = noise(state) * params.cut_q26 + state.echo_us_q20 * params.echo_q26
     threshold_us_q20 = max(fit(threshold_q46 >> COEFFICIENT), params.min_amplitude_us_q20)
     burst_us_q20, offset_q6 = _peak_area(state, c), 0
     if flags or next_flags & UNLINKED or state.barred_ticks or burst_us_q20 < threshold_us_q20:
@@ -98,9 +116,7 @@ def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
         state.barred_ticks = BURST_GAP_TICKS
     state.barred_ticks = max(state.barred_ticks - 1, 0)
     echo_us_q20 = scale(state.echo_us_q20, params.echo_kept_q26) + burst_us_q20
-    state.echo_us_q20 = min(echo_us_q20, TOP_US_Q20)
-    if _is_shifted(state, k, burst_us_q20):
-        flags |= Flag.SHIFTED.value
+    state.echo_us_q20 = saturate(echo_us_q20, TOP_US_Q20)
 
     phasic_us_q20 = _phasic(state, params, zeros, k)
     place_q32 = state.tick_q32 - (state.ticks + 1 - k) * tick_length_q32(params)
@@ -113,5 +129,5 @@ def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
         threshold_us_q20=threshold_us_q20,
         burst_us_q20=burst_us_q20,
         burst_offset_q6=offset_q6,
-        flags=flags & ~UNLINKED,
+        flags=_final_flags(state, k, burst_us_q20),
     )

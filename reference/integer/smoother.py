@@ -1,5 +1,6 @@
 """One reweighted pass over the window. The twin of smoother.c.j2; ../smoother.py is its oracle."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -14,68 +15,75 @@ from poral.reference.integer.constants import (
 )
 from poral.reference.integer.fixed import (
     COEFFICIENT,
+    DECAY,
     ONE_Q18,
     TOP_US_Q20,
     US,
     VARIANCE,
     WEIGHT,
     clamp,
+    decayed,
     fit,
     reciprocal_q26,
+    saturate,
     scale,
 )
 from poral.reference.integer.quality import noise, step_into
 from poral.reference.integer.state import Filter, State
 from poral.reference.params import Dynamics, Params
 from poral.reference.pattern import PAIRS, PLACE, Pattern, Rows
+from poral.reference.settings import Profile
 from poral.reference.statespace import MODES
 
 
-class Gains(NamedTuple):
-    """What the backward pass needs from the forward one."""
-
-    mode_q26: list[int]
-    inverse_q26: int  # 1 / F
+class Prediction(NamedTuple):
+    mode_eda_q18: list[int]  # covariance of each mode with the conductance
+    eda_eda_q18: int
 
 
-def products(rows: Rows, coefficients_q26: tuple[int, ...], values: list[int]) -> list[int]:
+def products(rows: Rows, coefficients_q31: tuple[int, ...], values: list[int]) -> list[int]:
     """A sparse matrix times a vector, not yet narrowed."""
-    return [sum(coefficients_q26[c] * values[j] for c, j in row) for row in rows]
+    return [sum(coefficients_q31[c] * values[j] for c, j in row) for row in rows]
 
 
-def _apply(rows: Rows, coefficients_q26: tuple[int, ...], values: list[int]) -> list[int]:
-    return [fit(total >> COEFFICIENT) for total in products(rows, coefficients_q26, values)]
+def _dot(left: Sequence[int], right: list[int]) -> int:
+    return sum(a * b for a, b in zip(left, right, strict=True))
 
 
-def predict(f: Filter, dynamics: Dynamics, zeros: Pattern, weight_q8: int) -> None:
-    f.mode_us_q20 = _apply(zeros.a, dynamics.a_q26, f.mode_us_q20)
-    totals = products(zeros.a_squared, dynamics.a_squared_q26, f.mode_mode_q18)
+def _apply(rows: Rows, coefficients_q31: tuple[int, ...], values: list[int]) -> list[int]:
+    return [decayed(total) for total in products(rows, coefficients_q31, values)]
+
+
+def predict(f: Filter, dynamics: Dynamics, zeros: Pattern, weight_q8: int) -> Prediction:
+    f.mode_us_q20 = _apply(zeros.a, dynamics.a_q31, f.mode_us_q20)
+    totals = products(zeros.a_squared, dynamics.a_squared_q31, f.mode_mode_q18)
     f.mode_mode_q18 = [
-        fit(total + (weight_q8 << WEIGHT_SHIFT) * burst_q24 >> COEFFICIENT)
-        for total, burst_q24 in zip(totals, dynamics.burst_q24, strict=True)
+        decayed(total + (weight_q8 << WEIGHT_SHIFT) * burst_q25)
+        for total, burst_q25 in zip(totals, dynamics.burst_q25, strict=True)
     ]
-    carried_q18 = _apply(zeros.a, dynamics.a_q26, f.mode_eda_q18)
-    for i in range(MODES):  # the conductance moves by the sum of the modes
-        f.mode_mode_q18[PLACE[i][i]] += dynamics.mode_noise_q18[i]
-        f.mode_eda_q18[i] = fit(carried_q18[i] + sum(f.mode_mode_q18[n] for n in PLACE[i]))
-    f.eda_eda_q18 = fit(
-        f.eda_eda_q18 + dynamics.level_noise_q18 + sum(carried_q18) + sum(f.mode_eda_q18)
-    )
-
-
-def update(f: Filter, step_us_q20: int, broken: bool) -> Gains:
-    """A broken step is one of unknown size: F is infinite, and only the level learns from it."""
-    inverse_q26 = 0 if broken else reciprocal_q26(f.eda_eda_q18)
-    innovation_us_q20 = fit(step_us_q20 + f.error_us_q20 - sum(f.mode_us_q20))
-    gains_q26 = [fit(value * inverse_q26 >> VARIANCE) for value in f.mode_eda_q18]
     for i in range(MODES):
-        f.mode_us_q20[i] = fit(f.mode_us_q20[i] + scale(innovation_us_q20, gains_q26[i]))
+        f.mode_mode_q18[PLACE[i][i]] += dynamics.mode_noise_q18[i]
+    # The conductance moves by the sum of the modes.
+    totals = products(zeros.a, dynamics.a_q31, f.gain_q26)
+    carried_q18 = [total >> DECAY + GAIN_SHIFT for total in totals]
+    mode_eda_q18 = [
+        fit(carried_q18[i] + sum(f.mode_mode_q18[n] for n in PLACE[i])) for i in range(MODES)
+    ]
+    before_q18 = ONE_Q18 - (f.inverse_q26 >> GAIN_SHIFT) + dynamics.level_noise_q18
+    return Prediction(mode_eda_q18, fit(before_q18 + sum(carried_q18) + sum(mode_eda_q18)))
+
+
+def update(f: Filter, prediction: Prediction, step_us_q20: int, broken: bool) -> None:
+    """A broken step is one of unknown size: F is infinite, and only the level learns from it."""
+    mode_eda_q18, eda_eda_q18 = prediction
+    f.inverse_q26 = 0 if broken else reciprocal_q26(eda_eda_q18)
+    f.gain_q26 = [fit(value * f.inverse_q26 >> VARIANCE) for value in mode_eda_q18]
+    innovation_us_q20 = fit(step_us_q20 + f.error_us_q20 - sum(f.mode_us_q20))
+    for i in range(MODES):
+        f.mode_us_q20[i] = fit(f.mode_us_q20[i] + scale(innovation_us_q20, f.gain_q26[i]))
     for n, (i, j) in enumerate(PAIRS):
-        f.mode_mode_q18[n] = fit(f.mode_mode_q18[n] - scale(f.mode_eda_q18[j], gains_q26[i]))
-    f.mode_eda_q18 = [gain_q26 >> GAIN_SHIFT for gain_q26 in gains_q26]
-    f.eda_eda_q18 = ONE_Q18 - (inverse_q26 >> GAIN_SHIFT)
-    f.error_us_q20 = scale(innovation_us_q20, inverse_q26)
-    return Gains(gains_q26, inverse_q26)
+        f.mode_mode_q18[n] = fit(f.mode_mode_q18[n] - scale(mode_eda_q18[j], f.gain_q26[i]))
+    f.error_us_q20 = scale(innovation_us_q20, f.inverse_q26)
 
 
 def blur(state: State, k: int) -> int:
@@ -105,27 +113,27 @@ def reweight(state: State, params: Params, hop_ticks: int) -> list[int]:
     return weights_q8
 
 
-def smooth(
-    state: State, dynamics: Dynamics, zeros: Pattern, weights_q8: list[int], keep_tick: int
-) -> None:
+def smooth(state: State, params: Params, zeros: Pattern, profile: Profile, keep_tick: int) -> None:
     """Forward, then backward. The filter is kept as it stands after `keep_tick`."""
+    dynamics, dropped = params.dynamics, 32 - profile.gain_bits
     f, forward = deepcopy(state.filter), []
-    for k, weight_q8 in enumerate(weights_q8, 1):
-        predict(f, dynamics, zeros, weight_q8)
-        gains = update(f, step_into(state, k), bool(state.flags[k] & BROKEN))
-        forward.append((k, weight_q8, gains, f.error_us_q20))
+    for k, weight_q8 in enumerate(reweight(state, params, profile.hop_ticks), 1):
+        prediction = predict(f, dynamics, zeros, weight_q8)
+        update(f, prediction, step_into(state, k), bool(state.flags[k] & BROKEN))
+        stored = [value >> dropped for value in (f.inverse_q26, *f.gain_q26)]
+        forward.append((k, weight_q8, stored, f.error_us_q20))
         if k == keep_tick:
             state.filter = deepcopy(f)
 
     r_eda, r_mode = 0, [0] * MODES
-    for k, weight_q8, gains, error_us_q20 in reversed(forward):
-        explained = sum(g * r for g, r in zip(gains.mode_q26, r_mode, strict=True))
-        r_eda = fit(error_us_q20 + fit(r_eda * gains.inverse_q26 - explained >> COEFFICIENT))
+    for k, weight_q8, (inverse, *gains), error_us_q20 in reversed(forward):
+        kept = inverse * r_eda - _dot(gains, r_mode)
+        r_eda = fit(error_us_q20 + fit(kept >> COEFFICIENT - dropped))
         r_mode = [fit(r + r_eda) for r in r_mode]
-        along_b = fit(
-            sum(b * r for b, r in zip(dynamics.b_q26, r_mode, strict=True)) >> COEFFICIENT
-        )
-        drive_us_q20 = 0 if state.flags[k] & UNLINKED else fit(along_b * weight_q8 >> WEIGHT)
-        state.drive_us_q20[k] = clamp(drive_us_q20, -LARGEST_DRIVE_US_Q20, LARGEST_DRIVE_US_Q20)
-        r_mode = _apply(zeros.a_transposed, dynamics.a_q26, r_mode)
+        drive_us_q20 = 0
+        if weight_q8 and not state.flags[k] & UNLINKED:
+            along_b = fit(_dot(dynamics.readout_q26, r_mode) >> COEFFICIENT)
+            drive_us_q20 = saturate(fit(along_b * weight_q8 >> WEIGHT), LARGEST_DRIVE_US_Q20)
+        state.drive_us_q20[k] = drive_us_q20
+        r_mode = _apply(zeros.a_transposed, dynamics.a_q31, r_mode)
     state.smoothed = state.ticks

@@ -36,8 +36,8 @@ class Filter:
     mode_us_q20: list[int] = _array(MODES, "the step that each mode makes")
     error_us_q20: int = _member("int32_t", "the sample less the filtered conductance")
     mode_mode_q18: list[int] = _array(len(PAIRS), "covariance of the modes, upper triangle")
-    mode_eda_q18: list[int] = _array(MODES, "of each mode with the conductance")
-    eda_eda_q18: int = _member("int32_t", "of the conductance")
+    gain_q26: list[int] = _array(MODES, "also each mode's covariance with the conductance")
+    inverse_q26: int = _member("int32_t", "1 / F; the conductance's variance is 1 less this")
 
 
 @dataclass(slots=True, kw_only=True)
