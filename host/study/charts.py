@@ -26,7 +26,7 @@ def draw_responses(figure: Figure, table: pd.DataFrame, title: str = "") -> Figu
         time_s, mean_us, sem_us = rows[["time_s", "mean_us", "sem_us"]].to_numpy(float).T
         axes.fill_between(time_s, mean_us - sem_us, mean_us + sem_us, fc=colour, alpha=0.18)
         (line,) = axes.plot(time_s, mean_us, color=colour, linewidth=1.4)
-        entries.append((line, f"{style.shorten(label, 16)} (n = {rows['n'].iloc[0]})"))
+        entries.append((line, f"{style.shorten(label, 13)} (n = {rows['n'].iloc[0]})"))
     if not entries:
         axes.text(0.5, 0.5, "No stimulus with valid data", ha="center", transform=axes.transAxes)
         return figure

@@ -14,7 +14,7 @@ _LAYOUT = "name its columns recording (blank for all), start_s, and stop_s or du
 _OWNER = ("recordings?", "files?|filename", "participants?|subjects?|person|ids?|pid")
 _OTHERS = (
     r"onsets?|starts?\w*|begin|from|ends?\w*|stop\w*|offsets?|until|to|durations?|length|date|time"
-    r"|labels?|reasons?|notes?|comments?|description|type"
+    r"|labels?|reasons?|notes?|comments?|remarks?|description|type"
 )
 
 
@@ -52,7 +52,7 @@ def read_exclusions(
     others = table.find(_OTHERS)
     owner = [i for pattern in _OWNER for i in table.find(pattern) if i not in others][:1]
     for index, column in enumerate(table.columns):
-        if index not in owner + others:  # to ignore it might give everyone's rows to everyone
+        if not owner and index not in others:  # ignoring it might give everyone's rows to everyone
             raise ValueError(f"{path}: cannot tell what {column.name!r} holds; {_LAYOUT}")
     cells = cells[(cells[others] != "").any(axis=1)]
     named = [name.strip() for name in cells[owner[0]]] if owner else [""] * len(cells)

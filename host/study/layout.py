@@ -6,6 +6,7 @@ from pathlib import Path
 
 from poral.files import PARTIAL_PATTERN, StrPath
 from poral.readers import find_recordings
+from poral.readers.find import parts_of
 from poral.study.folder import MARKER_TABLES
 from poral.study.naming import name_recordings
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
@@ -27,6 +28,8 @@ def find_sources(paths: Iterable[StrPath], side_files: Collection[Path]) -> dict
         if not path.is_file():
             raise FileNotFoundError(f"there is no file {path}")
     given = [absolute(path) for path in paths]
+    if given and not any(path.exists() or parts_of(path)[0].exists() for path in given):
+        raise FileNotFoundError(f"there is no file or folder {given[0]}")
     found = dict.fromkeys(map(absolute, find_recordings(given)))
     written = {
         path

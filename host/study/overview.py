@@ -50,6 +50,7 @@ def draw_overview(
     panels = list(figure.subplots(len(names), sharex=True, height_ratios=heights, gridspec_kw=grid))
     for axes, name in zip(panels, names, strict=True):
         style.dress(axes, name, f"Time ({unit})")
+        axes.locator_params(axis="y", nbins=5 if axes is panels[0] else 3)
         axes.xaxis.set_visible(axes is panels[-1])
         axes.yaxis.set_label_coords(-0.07, 0.5)
     if span_s > 2 * 86400:
@@ -190,7 +191,7 @@ def _draw_markers(panels: list[Axes], result: Result, unit_s: float) -> list[tup
     # The strip is clipped at the sides only.
     strip = TransformedBbox(Bbox.from_extents(0, 1, 1, 1.2), top.transAxes)
     height = 1.09 if markers["duration_s"].any() else 1.04
-    names = {colour: style.shorten(label, 20) for label, colour in colours.items()}
+    names = {colour: style.shorten(label, 17) for label, colour in colours.items()}
     for colour, name in (names | {style.GREY: "other markers"}).items():
         own = markers[markers["colour"] == colour]
         if own.empty:

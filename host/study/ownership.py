@@ -86,4 +86,6 @@ class Record:
 
     def _write(self, content: dict[str, Any]) -> None:
         head = {"program": "poral", "version": VERSION, "format_version": FORMAT_VERSION}
-        write_atomically(self.path, json.dumps(head | content, indent=2, allow_nan=False) + "\n")
+        # Settings and windows may be NumPy's numbers or arrays.
+        text = json.dumps(head | content, indent=2, allow_nan=False, default=lambda x: x.tolist())
+        write_atomically(self.path, text + "\n")

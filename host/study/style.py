@@ -28,15 +28,16 @@ def colours(stimuli: Iterable[str], periods: Iterable[str] = ()) -> dict[str, st
     return dict(zip(labels, PALETTE, strict=False))
 
 
-def shorten(label: str, length: int = 24) -> str:
+def shorten(label: str, length: int) -> str:
+    """Cut in the middle, because long labels often differ only at one end."""
     label = " ".join(label.split()) or "unlabelled"
-    return label if len(label) <= length else label[: length - 1] + "…"
+    keep = (length - 1) // 2
+    return label if len(label) <= length else f"{label[:keep]}…{label[-keep:]}"
 
 
 def dress(axes: Axes, y_label: str, x_label: str = "") -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=FONT_PT - 1, length=3)
-    axes.locator_params(axis="y", nbins=4)
     axes.ticklabel_format(useOffset=False, style="plain")
     axes.set_ylabel(y_label, fontsize=FONT_PT)
     axes.set_xlabel(x_label, fontsize=FONT_PT)

@@ -6,6 +6,7 @@ from functools import partial
 from html.parser import HTMLParser
 
 import known
+import numpy as np
 import pandas as pd
 import pytest
 from known import write_recording
@@ -173,6 +174,14 @@ def test_a_file_of_the_users_in_the_way_stops_the_run_before_it_starts(data, tmp
     before = contents(tmp_path)
     with pytest.raises(ValueError, match="choose another output folder"):
         run(data, ".")
+    assert contents(tmp_path) == before
+
+
+def test_a_mistyped_input_does_not_clear_the_last_run(data, tmp_path):
+    run(data, "out", Design(window_s=np.float32(30)))
+    before = contents(tmp_path)
+    with pytest.raises(FileNotFoundError, match="dada"):
+        run("dada", "out")
     assert contents(tmp_path) == before
 
 
