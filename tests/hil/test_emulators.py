@@ -14,6 +14,7 @@ from poral.hil.lines import build_simavr, open_process
 from poral.hil.link import Link
 from poral.hil.script import recording_script, simulated_script
 from poral.reference.model import MODELS
+from poral.reference.packing import members
 from poral.reference.params import quantise
 from poral.reference.sensor import parse_sensor
 from poral.reference.settings import Settings
@@ -99,9 +100,11 @@ def test_the_meters_read_a_known_load(tmp_path, board):
 
 
 def test_an_image_with_one_wrong_constant_fails(tmp_path):
-    decay = quantise(TINY).dynamics.a_q26[0]  # wrong by one part in a million
+    decay = next(members(quantise(TINY).dynamics)).values[0]
     report = check_edited(
-        "mps2-an386", tmp_path, lambda source: source.replace(str(decay), str(decay + 64))
+        "mps2-an386",
+        tmp_path,
+        lambda source: source.replace(str(decay), str(decay + decay // 10**5)),
     )
     assert report.mismatches > 0
     assert re.fullmatch(r"sample \d+: \w+ is -?\d+ on the board and .*", report.first_mismatch)

@@ -57,9 +57,8 @@ def sometimes(fault, share):
     return lambda frame: fault(frame, rng) if rng.random() < share else frame
 
 
-def after(count, fault):
-    seen = []
-    return lambda frame: seen.append(frame) or (fault(frame) if len(seen) > count else frame)
+def after(sequence, fault):
+    return lambda frame: fault(frame) if decode(frame[:-1])[0] > sequence else frame
 
 
 def rewriting(change):
