@@ -67,7 +67,8 @@ def dcm(
     shape = checked_shape(params, min_amplitude_us, contact_floor_us)
     recording = checked_source(eda_us, rate_hz).recording
     recording = replace(recording, eda_us=np.asarray(recording.eda_us, dtype=float))
-    first = _first_look(recording, Person(shape, fitted=False), contact_floor_us, list(exclude))
+    published = Person(ThirdOrder(shape.stretch), fitted=False)  # the core takes no other
+    first = _first_look(recording, published, contact_floor_us, list(exclude))
     start = first.events["time_s"], first.events["amplitude_us"]
     found = invert_recording(recording.eda_us, recording.rate_hz, first.valid, *start, shape)
     flags = first.flags.copy()
@@ -101,8 +102,11 @@ def checked_shape(
     params: Person | None, min_amplitude_us: float, contact_floor_us: float
 ) -> ThirdOrder:
     """The response to use. Options that `analyze` would refuse are refused."""
+    shape = ThirdOrder()
+    if isinstance(params, Person) and isinstance(params.shape, ThirdOrder):
+        shape, params = params.shape, None  # any coefficients will do here, unlike in the core
     settings_for("offline", TICK_HZ, ThirdOrder.name, params, min_amplitude_us, contact_floor_us)
-    return params.shape if params and isinstance(params.shape, ThirdOrder) else ThirdOrder()
+    return shape
 
 
 def _first_look(recording: Recording, person: Person, floor_us: float, exclude: Spans) -> Result:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poral.reference.dcm.laplace import Noise, Prior, ascend
+from poral.reference.dcm.laplace import Floor, Noise, Prior, ascend
 from poral.reference.model import ThirdOrder
 from poral.reference.units import Floats, require_within
 
 _PUBLISHED_PEAK_S = 1.63
 _FEWEST_SAMPLES = 10
+# A second-order shape would send one pole to infinity. The first coefficient is the sum of the
+# poles' rates, and is held to about 8 a second: a burst's own width hides anything faster.
+_MOST_C1 = 7.5
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ def fit_coefficients(time_s: ArrayLike, response: ArrayLike) -> CoefficientFit:
     if not (np.isfinite([since_s, values]).all() and values.max() > 0):
         raise ValueError("the times and the response must be finite, and the response must rise")
     peak_s, height = since_s[values.argmax()], values.max()
-    require_within("the time of the response's peak, in seconds,", peak_s, 0.5, 10)
+    require_within("the time of the response's peak, in seconds,", peak_s, 1, 10)
 
     def linearise(theta: Floats) -> tuple[Floats, Floats]:
         jacobian = _with_derivatives(theta, np.maximum(since_s, 0))
@@ -42,9 +45,10 @@ def fit_coefficients(time_s: ArrayLike, response: ArrayLike) -> CoefficientFit:
     mean = np.log([*ThirdOrder().coefficients, 1 / ThirdOrder().peak]) - slower * np.array(
         [1, 2, 3, 2]
     )
-    posterior = ascend(
-        linearise, Prior(mean, np.ones(4)), Noise(), mean, steps=200, tolerance=1e-3
-    )[-1]
+    firmness = 3 * np.sqrt(values.size)  # the data's pull grows with their number
+    ceiling = Floor(np.array([[-firmness]]), -firmness * np.log([_MOST_C1]))
+    prior = Prior(mean, np.ones(4), floor=ceiling)
+    posterior = ascend(linearise, prior, Noise(), mean, steps=200, tolerance=1e-3)[-1]
     c1, c2, c3 = np.exp(posterior.mean[:3]).tolist()
     if c1 * c2 <= c3:
         raise ValueError("the response does not decay: no stable third-order equation fits it")

@@ -14,45 +14,48 @@ _APART_S = 3.0  # changes this far apart hardly interact, so they are tried toge
 _WORTH_ADDING = 4.0  # standard scores of an amplitude
 _WORTH_KEEPING = 5.0
 _MISFIT_US = 0.01  # no real skin follows the model more closely, so no burst is added to do so
-_WHITE = 0.5  # a residual less correlated than this shows that the shape is right
+_WHITE = 0.25  # the most that neighbours in a white residual correlate by chance
 _ROUNDS = 6
 _STEPS = 4
 _TOLERANCE = 0.5  # nats
 
 
 def invert_window(window: Window, start: Bursts) -> list[Posterior]:
-    """Posteriors of rising free energy, of which the last is the answer.
-
-    The noise is first held white: free to be correlated, it would pass for the missing bursts.
-    Once their number is settled, the noise may be as small as it is, and if the shape is right,
-    the baseline as low as it is.
-    """
+    """Posteriors of rising free energy, of which the last is the answer."""
+    # The noise is first held white: free to be correlated, it would pass for missing bursts.
     search = _Search(window)
-    largest = np.argsort(start.amplitudes_us)[-search.capacity :]
-    theta = window.theta(np.zeros(window.fixed), Bursts(*(row[largest] for row in start)))
-    path = [search.settle(theta, 1.0)]
-    search.improve(path)
+    path = search.begin(start)
+    if _is_smooth(path[-1].residual):
+        # The shape is wrong, and a comb of bursts on a sunken baseline could imitate the right one.
+        search.floor = window.tonic_floor()
+        if search.floor.depths(path[-1].mean).any():
+            path = search.begin(start)
     search.noise = Noise(_MISFIT_US, coloured=True)
-    search.offer(path, path[-1].mean, steps=_STEPS)
+    search.offer(path, path[-1].mean)
     search.improve(path)
-    search.noise = Noise(coloured=True)
+    search.noise = Noise(coloured=True)  # with the number settled, it may be as small as it is
     search.offer(path, path[-1].mean, steps=2 * _STEPS)
-    if search.floor.depths(path[-1].mean).any():
-        search.floor = Floor()
-        freed = search.settle(path[-1].mean, path[-1].group_precision, 2 * _STEPS)
-        if freed.correlation < _WHITE and freed.free_energy > path[-1].free_energy:
-            path.append(freed)
     return path
+
+
+def _is_smooth(residual: Floats) -> bool:
+    return bool(residual[1:] @ residual[:-1] > _WHITE * (residual @ residual))
 
 
 class _Search:
     def __init__(self, window: Window) -> None:
         self.window = window
-        self.noise = Noise(_MISFIT_US)
-        self.floor = window.tonic_floor()
+        self.noise, self.floor = Noise(_MISFIT_US), Floor()
         self.capacity = max(round(MOST_PER_MIN * window.span_s / 60), 1)
         self._candidates_s = np.arange(window.time_s[0], window.time_s[-1], _CANDIDATE_STEP_S)
         self._candidates = responses(window.shape, self._candidates_s, window.time_s)[0]
+
+    def begin(self, start: Bursts) -> list[Posterior]:
+        largest = np.argsort(start.amplitudes_us)[-self.capacity :]
+        bursts = Bursts(*(row[largest] for row in start))
+        path = [self.settle(self.window.theta(np.zeros(self.window.fixed), bursts), 1.0)]
+        self.improve(path)
+        return path
 
     def improve(self, path: list[Posterior]) -> None:
         for _ in range(_ROUNDS):
@@ -112,8 +115,7 @@ class _Search:
         sizes_us = (pull - overlap @ posterior.step) / precision
         scores = np.where(sizes_us > 2 * SMALLEST_US, sizes_us * np.sqrt(precision), 0)
         # While many bursts are missing, each hides in the noise that the others seem to be.
-        residual = posterior.residual
-        hidden = not self.noise.coloured and residual[1:] @ residual[:-1] > residual @ residual / 4
+        hidden = not self.noise.coloured and _is_smooth(posterior.residual)
         worth = _WORTH_ADDING / 4 if hidden else _WORTH_ADDING
         chosen = _best_apart(self._candidates_s, scores - worth)[:room]
         return [

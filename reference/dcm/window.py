@@ -64,10 +64,7 @@ class Window:
         self._sd_us = np.concatenate([drift_sd_us, level_sd_us, np.full(3, AMPLITUDE_SD_US)])
 
     def tonic_floor(self) -> Floor:
-        """The paper's baseline is the minimum, and this one may not sink far below it.
-
-        Else a comb of bursts on a sunken baseline would imitate any shape of response.
-        """
+        """The paper's baseline is the minimum, and this one may not sink far below it."""
         at_s = self.time_s[:: max(round(2 * self.time_s.size / self.span_s), 1)]
         near = np.abs(self.time_s - at_s[:, None]) <= _FLOOR_REACH_S
         lowest_us = np.where(near, self._eda_us, np.inf).min(axis=1) - _FLOOR_SLACK_US

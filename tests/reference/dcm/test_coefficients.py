@@ -20,9 +20,11 @@ def test_it_recovers_the_coefficients_within_their_sds(true):
     np.testing.assert_allclose(fit.fitted, response, atol=0.02)
 
 
-def test_it_approximates_a_shape_from_another_model():
-    response = Valve(eta=0).response(TIME_S)
-    np.testing.assert_allclose(fit_coefficients(TIME_S, response).fitted, response, atol=0.03)
+def test_a_second_order_response_gives_a_usable_shape():
+    response = Valve(1, 3, eta=0).response(TIME_S)
+    fit = fit_coefficients(TIME_S, response)
+    assert np.std(fit.fitted - response) < 0.02
+    assert fit.shape.response(TIME_S).max() == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize(
