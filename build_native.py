@@ -1,6 +1,5 @@
 """Runs the generator during the build, and describes the cffi extension."""
 
-import hashlib
 import sys
 import types
 from pathlib import Path
@@ -18,14 +17,13 @@ folder.mkdir(parents=True, exist_ok=True)
 files = extension.files()
 for name, text in files.items():
     (folder / name).write_text(text, encoding="utf-8")
-digest = hashlib.sha256("".join(files.values()).encode()).hexdigest()
 
 ffi = FFI()
 ffi.cdef(extension.declarations() + "static const char *const SOURCE_SHA256;")
 ffi.set_source(
     "poral._native",
-    f'#include <stdint.h>\n{extension.declarations()}\n#define SOURCE_SHA256 "{digest}"\n',
+    f'#define SOURCE_SHA256 "{extension.digest()}"\n{extension.declarations()}',
     sources=[str(folder / name) for name in files if name.endswith("_host.c")],
-    extra_compile_args=[] if sys.platform == "win32" else ["-O2", "-fvisibility=hidden"],
+    extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
     py_limited_api=True,
 )

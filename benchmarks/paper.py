@@ -17,7 +17,7 @@ from benchmarks.table1 import DURATION_S, ROWS, Row
 from benchmarks.yardstick import RECORDINGS, load
 from poral.reference.model import Valve
 from poral.reference.paper import fit_paper
-from poral.reference.paper.priors import time_constants_s
+from poral.reference.priors import time_constants_s
 from poral.reference.simulate import respond
 from poral.reference.units import TICK_HZ, Floats
 

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, signal
 
 from benchmarks.yardstick import RECORDINGS, load
+from poral.reference.units import runs_of
 
 
 class Marked(NamedTuple):
@@ -20,9 +21,8 @@ class Marked(NamedTuple):
 def mark(eda_us):
     steps = np.diff(ndimage.gaussian_filter1d(eda_us, 1), prepend=eda_us[0])
     falling = sliding_window_view(np.pad(steps < 0, (4, 10)), 15).all(axis=1)
-    edges = np.flatnonzero(np.diff(steps > 0, prepend=False, append=False))
     rises = []
-    for start, stop in edges.reshape(-1, 2):
+    for start, stop in runs_of(steps > 0):
         rise = steps[start:stop]
         humps, _ = signal.find_peaks(np.pad(rise, 1), prominence=0.03 * rise.max())
         calm = start > 12 and (steps[start - 10 : start] <= 0).all()
@@ -32,7 +32,7 @@ def mark(eda_us):
 
 
 def marked_recordings(half):
-    """Every other person (0 or 1) of the laboratory set and of a wrist set, up to 10 min of each."""
+    """Up to 10 min of every other person (0 or 1) in the laboratory set and a wrist set."""
     read = load("score")._recordings
     folders = RECORDINGS / "stimuli" / "faces", RECORDINGS / "stress" / "speech_and_sums"
     return [mark(eda[:2400].copy()) for f in folders for eda, _ in list(read(f))[half::2]]

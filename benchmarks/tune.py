@@ -91,7 +91,7 @@ class Problem:
                 misses.append(0.3)
             else:
                 late_s, wrong = abs(times_s[0] - onset_s), abs(amplitudes_us[0] / amplitude_us - 1)
-                misses.append(min(max(wrong - 0.1, late_s - 0.4, 0), 0.3))
+                misses.append(min(max(wrong - 0.08, late_s - 0.4, 0), 0.3))
         figures["alone"] = np.mean(misses)
         return figures
 

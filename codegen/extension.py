@@ -1,5 +1,8 @@
 """The C of the host's extension: one library for each profile and model."""
 
+import hashlib
+from functools import cache
+
 from poral.codegen.library import context, jinja, sources
 from poral.reference.model import MODELS
 from poral.reference.settings import PROFILES, Settings
@@ -22,6 +25,7 @@ def declarations() -> str:
     return "".join(_DECLARATIONS.format(p=prefix) for prefix in VARIANTS)
 
 
+@cache
 def files() -> dict[str, str]:
     """Each NAME_host.c includes its library, so those are the files to compile."""
     rendered = {}
@@ -30,3 +34,8 @@ def files() -> dict[str, str]:
         loops = jinja().get_template("host.c.j2").render(context(settings, prefix))
         rendered[f"{prefix}_host.c"] = loops
     return rendered
+
+
+def digest() -> str:
+    """Compiled into the extension, so that a test can tell when it is out of date."""
+    return hashlib.sha256("".join(files().values()).encode()).hexdigest()

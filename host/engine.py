@@ -1,9 +1,7 @@
 """The generated C, loaded through cffi. It loops over whole arrays with the GIL released."""
 
 from collections.abc import Iterable
-from dataclasses import is_dataclass
 from functools import cache, lru_cache
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 from poral._native import ffi, lib
 from poral.codegen.structs import OUTPUT, layout
 from poral.reference.integer.state import blank_state
-from poral.reference.params import Dynamics, quantise
+from poral.reference.params import Dynamics, quantise, words
 from poral.reference.pattern import pattern
 from poral.reference.settings import PROFILES, Settings
 from poral.reference.units import TICK_HZ, Bools, Floats
@@ -20,26 +18,16 @@ from poral.reference.units import TICK_HZ, Bools, Floats
 Outputs = NDArray[np.void]
 Int32s = NDArray[np.int32]
 
-Pieces = Iterable[tuple[Floats, Bools | None]]  # samples, and which of them are suspect
+Pieces = Iterable[tuple[Floats, Bools | None, int | None]]  # the samples, suspect and gap of `run`
 
 OUTPUT_DTYPE = OUTPUT.dtype
-_NOTHING = np.empty(0)
 
 
 def joined(runs: list[Outputs]) -> Outputs:
     """As bytes, since NumPy copies a struct member by member."""
+    if len(runs) == 1:
+        return runs[0]
     return np.concatenate([run.view(np.uint8) for run in runs]).view(OUTPUT_DTYPE)
-
-
-def _words(struct: Any) -> list[int]:
-    """The parameters are all int32, so their struct is a flat array."""
-    words: list[int] = []
-    for value in vars(struct).values():
-        if isinstance(value, tuple):
-            words += value
-        else:
-            words += _words(value) if is_dataclass(value) else [value]
-    return words
 
 
 @cache
@@ -49,7 +37,7 @@ def state_dtype(profile: str, model: str) -> np.dtype[np.void]:
 
 @lru_cache(maxsize=64)
 def _params(settings: Settings) -> Int32s:
-    return np.array(_words(quantise(settings)), np.int32)
+    return np.array(words(quantise(settings)), np.int32)
 
 
 def _pointer(ctype: str, array: NDArray[Any] | None) -> Any:
@@ -97,15 +85,15 @@ class Engine:
         return outputs[:count]
 
     def run_to_end(self, pieces: Pieces) -> Outputs:
-        """Push every piece, and flush."""
-        return joined([*(self.run(*piece) for piece in pieces), self.run(_NOTHING, gap=0)])
+        """Push every piece; the last one flushes."""
+        return joined([self.run(samples, suspect, gap=gap) for samples, suspect, gap in pieces])
 
     def run_with_scales(self, pieces: Pieces) -> tuple[Outputs, Int32s]:
         """The same, and a row for each output with the noise and the mean step."""
         runs, scales = [], []
-        for samples, suspect in chain(pieces, [(_NOTHING, None)]):
+        for samples, suspect, gap in pieces:
             rows = np.empty((self._room(samples.size), 2), np.int32)
-            runs.append(self.run(samples, suspect, gap=None if samples.size else 0, scales=rows))
+            runs.append(self.run(samples, suspect, gap=gap, scales=rows))
             scales.append(rows[: runs[-1].size])
         return joined(runs), np.concatenate(scales)
 
@@ -120,7 +108,7 @@ def innovations(
     """The core's forward pass: each innovation over its variance F (uS, Q20), and 1 / F (Q26)."""
     errors_us_q20, inverses_q26 = np.empty_like(steps_us_q20), np.empty_like(steps_us_q20)
     getattr(lib, f"poral_offline_{model}_innovations")(
-        ffi.new("int32_t[]", _words(dynamics)),
+        ffi.new("int32_t[]", words(dynamics)),
         ffi.from_buffer("int32_t[]", steps_us_q20),
         ffi.from_buffer("uint8_t[]", broken),
         ffi.from_buffer("uint16_t[]", weights_q8),

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,15 @@ from poral.inputs import Source, checked_source
 from poral.person import PaperPerson, Person, population_shape
 from poral.recording import Recording
 from poral.reference.fit import CLEAR_SDS, FEWEST_BURSTS, Evidence, fit_shape
-from poral.reference.model import Model
+from poral.reference.goodness import r_squared
+from poral.reference.model import Model, Valve
 from poral.reference.settings import CONTACT_FLOOR_US, Settings
 from poral.reference.units import TICK_HZ
 
 BLOCK_TICKS = 60 * TICK_HZ
 MOST_BLOCKS = 10  # more adds little, and the fit's time stays bounded
+QUICK_STEPS = (2, 1)  # in each round; enough to find the bursts
+THOROUGH_STEPS = (3, 3, 3)  # where the constants themselves are wanted
 
 Excerpt = tuple[Source, int, int | None]  # from this sample to that
 
@@ -36,7 +40,10 @@ def _run(
     return runs
 
 
-def _evidence(runs: list[tuple[Outputs, Int32s]]) -> Evidence:
+def gather(
+    excerpts: list[Excerpt], shape: Model, personal: bool, contact_floor_us: float
+) -> Evidence:
+    runs = _run(excerpts, "wearable", shape, personal, contact_floor_us)
     outputs = joined([outputs for outputs, _ in runs])
     scales_us_q20 = np.concatenate([scales for _, scales in runs])
     broken = outputs["flags"] != 0
@@ -73,21 +80,25 @@ def _best_excerpts(sources: list[Source], runs: list[tuple[Outputs, Int32s]]) ->
 
 
 def learn(
-    sources: list[Source],
-    model: str | None,
-    contact_floor_us: float,
-    steps: tuple[int, ...] = (2, 1),
-) -> Person:
-    shape = population_shape(model)
+    sources: list[Source], model: str | None, contact_floor_us: float, steps: tuple[int, ...]
+) -> tuple[Model | None, list[Excerpt]]:
+    """The person's shape, if there are enough responses, and what it was learnt from."""
+    usual = population_shape(model)
     excerpts: list[Excerpt] = [(source, 0, None) for source in sources]
     ticks = sum(s.recording.eda_us.size / s.recording.rate_hz for s in sources) * TICK_HZ
     if ticks > MOST_BLOCKS * BLOCK_TICKS:
-        excerpts = _best_excerpts(sources, _run(excerpts, "tiny", shape, False, contact_floor_us))
+        excerpts = _best_excerpts(sources, _run(excerpts, "tiny", usual, False, contact_floor_us))
+    first = gather(excerpts, usual, False, contact_floor_us)
+    detect = partial(gather, excerpts, personal=True, contact_floor_us=contact_floor_us)
+    return fit_shape(first, detect, innovations, model, steps), excerpts
 
-    def detect(shape: Model, personal: bool = True) -> Evidence:
-        return _evidence(_run(excerpts, "wearable", shape, personal, contact_floor_us))
 
-    return Person(*fit_shape(detect(shape, False), detect, innovations, model, steps))
+def _by_likelihood(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:
+    own, excerpts = learn(sources, model, contact_floor_us, THOROUGH_STEPS)
+    shape, fitted = own or population_shape(model), own is not None
+    return Person(
+        shape, fitted, r_squared(gather(excerpts, shape, fitted, contact_floor_us), shape)
+    )
 
 
 def _as_published(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:
@@ -100,7 +111,8 @@ def _as_published(sources: list[Source], model: str | None, contact_floor_us: fl
     ticks = to_result(Engine(settings).run_to_end(sources[0].pieces()), settings)
     found = fit_paper(ticks.eda_us, ticks.valid)
     curves = {name: getattr(found, name) for name in ("driver", "tonic_us", "phasic_us")}
-    return PaperPerson(found.shape, bool(found.driver.any()), found.r_squared, **curves)
+    fitted = bool(found.driver.any())
+    return PaperPerson(found.shape if fitted else Valve(), fitted, found.r_squared, **curves)
 
 
 def fit(
@@ -121,10 +133,9 @@ def fit(
     several = isinstance(eda_us, list | tuple) and eda_us and isinstance(eda_us[0], Recording)
     given: Any = eda_us if several else [eda_us]
     sources = [checked_source(each, rate_hz) for each in given]
-    if method == "paper":
-        person = _as_published(sources, model, contact_floor_us)
-    else:
-        person = learn(sources, model, contact_floor_us, steps=(3, 3, 3))
+    person = (_as_published if method == "paper" else _by_likelihood)(
+        sources, model, contact_floor_us
+    )
     if not person.fitted:
         warnings.warn(
             f"too few clear responses to learn from (it takes {FEWEST_BURSTS}), "

@@ -1,6 +1,6 @@
 """Checking what a caller gives, and feeding it to the core in pieces of bounded size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from poral.engine import Pieces
 from poral.recording import Recording
 from poral.reference.settings import RATES_HZ
-from poral.reference.units import Bools, Floats, require_within
+from poral.reference.units import require_within
 
 LONGEST_DAYS = 60
 _PIECE_SAMPLES = 1 << 20
@@ -74,9 +75,7 @@ class Source:
     recording: Recording
     excluded: NDArray[np.int64]  # rows of first sample and last plus one
 
-    def pieces(
-        self, start: int = 0, stop: int | None = None
-    ) -> Iterator[tuple[Floats, Bools | None]]:
+    def pieces(self, start: int = 0, stop: int | None = None) -> Pieces:
         samples = self.recording.eda_us[:stop]
         for first in range(start, samples.size, _PIECE_SAMPLES):
             piece = np.ascontiguousarray(samples[first : first + _PIECE_SAMPLES], dtype=float)
@@ -85,7 +84,7 @@ class Source:
                 suspect = np.zeros(piece.size, bool)
                 for low, high in np.maximum(self.excluded - first, 0).tolist():
                     suspect[low:high] = True
-            yield piece, suspect
+            yield piece, suspect, 0 if first + piece.size == samples.size else None
 
 
 def checked_source(

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 
 from poral.reference.integer.constants import UNLINKED_WEIGHT_Q8
 from poral.reference.integer.fixed import ONE_Q26, US, WEIGHT
-from poral.reference.model import MODELS, Model, ThirdOrder, Valve
+from poral.reference.model import Model, ThirdOrder, Valve
 from poral.reference.params import LARGEST_WEIGHT_Q8, Dynamics, quantise_dynamics
+from poral.reference.priors import SLOW_OVER_FAST
 from poral.reference.tuning import Tuning
 from poral.reference.units import Bools, Floats
 
@@ -29,7 +30,7 @@ _BURST_VARIANCE = 1.5  # of a tick's drive, over the square of what the core fou
 _DEGREES = 5  # of Student's t for the innovations: a missed burst or artefact is not the shape's
 _AROUND = np.arange(-4, 5)  # the ticks that a burst's drive may cover
 _PROBE = 0.03  # step of the finite differences
-_NO_NOISE = Tuning(*[0.0] * len(Tuning._fields))
+_EXACT = Tuning(*[0.0] * len(Tuning._fields))  # every burst has just the shape under test
 
 Int32s = NDArray[np.int32]
 Weights = NDArray[np.uint16]
@@ -67,10 +68,10 @@ class Space(NamedTuple):
     high: Floats
 
 
-def _space(
+def space_of(
     shape: Callable[[list[float]], Model], *rows: tuple[float, float, float, float]
 ) -> Space:
-    nuisances = (-1, 2, -6, 1), (0.2, 0.7, math.log(0.4), math.log(3))
+    nuisances = (-1.5, 2, -8, 1), (0.2, 0.7, math.log(0.4), math.log(3))
     mean, sd, low, high = np.array([*rows, *nuisances]).T
     return Space(shape, mean, sd**-2, low, high)
 
@@ -78,18 +79,19 @@ def _space(
 def _valve(x: list[float]) -> Model:
     rise_s = math.exp(x[0])
     fast_s = min(max(rise_s * math.exp(x[1]), 1.5), 30)  # anything faster is motion, not sweat
-    return Valve(rise_s, fast_s, min(fast_s * math.exp(x[2]), 600), x[3])
+    slow_s = min(max(fast_s * math.exp(x[2]), 20), 600)  # and anything faster than this is no tonic
+    return Valve(rise_s, fast_s, slow_s, x[3])
 
 
 SPACES = {  # each row is a mean, an SD and two bounds
-    "valve": _space(
+    "valve": space_of(
         _valve,
         (0, 0.6, math.log(0.35), math.log(5.5)),  # log of the rise time
         (1, 0.35, math.log(1.35), math.log(12)),  # of fast over rise
-        (math.log(15), 0.4, math.log(6), math.log(40)),  # of slow over fast: the paper's 15
-        (0.3, 0.3, 0, 0.85),  # eta
+        (math.log(SLOW_OVER_FAST), 0.25, math.log(6), math.log(40)),  # of slow over fast
+        (0.3, 0.3, 0, 0.7),  # eta
     ),
-    "third_order": _space(
+    "third_order": space_of(
         lambda x: ThirdOrder(math.exp(x[0])), (0.1, 0.4, math.log(0.65), math.log(2.8))
     ),
 }
@@ -125,37 +127,21 @@ class Likelihood:
             self._weights[log_width] = weights_q8.astype(np.uint16)
         return self._weights[log_width]
 
-    def _filter(self, shape: Model, noises: Tuning, log_width: float) -> tuple[Floats, Floats]:
-        """Each innovation over its own SD, in uS * 2^20, and 1 / F."""
+    def terms(self, shape: Model, log_drift: float, log_width: float) -> tuple[Floats, Floats]:
+        """The standardised innovations z, and the log of each one's precision."""
+        drift = math.exp(log_drift)
+        slope = 0.005 if isinstance(shape, Valve) else 0.015  # its slowest mode forgets sooner
         errors_us_q20, inverses_q26 = self.innovations(
             shape.name,
-            quantise_dynamics(shape, noises),
+            quantise_dynamics(
+                shape, _EXACT._replace(level_noise=0.05 * drift, slow_noise=slope * drift)
+            ),
             self._steps_us_q20,
             self.evidence.broken,
             self.weights(log_width),
         )
         inverses = inverses_q26[self._seen] / ONE_Q26
-        return errors_us_q20[self._seen] / np.sqrt(inverses), inverses
-
-    def terms(self, shape: Model, log_drift: float, log_width: float) -> tuple[Floats, Floats]:
-        """The standardised innovations z, and the log of each one's precision."""
-        drift = math.exp(log_drift)
-        slope = 0.005 if isinstance(shape, Valve) else 0.015  # its slowest mode forgets sooner
-        noises = Tuning(0.05 * drift, 0, slope * drift, *_NO_NOISE[3:])
-        errors_us_q20, inverses = self._filter(shape, noises, log_width)
-        return errors_us_q20 * self._per_sd, np.log(inverses)
-
-    def r_squared(self, shape: Model, log_width: float) -> float:
-        """The share of the variance that bursts explain with the slow noises off.
-
-        The level may change only at a flagged tick, so the variance is within unbroken stretches.
-        """
-        errors_us_q20, _ = self._filter(shape, _NO_NOISE, log_width)
-        stretch = np.cumsum(self.evidence.broken)[self._seen]
-        eda_us_q20 = self.evidence.eda_us_q20[self._seen]
-        means = np.bincount(stretch, eda_us_q20) / np.maximum(np.bincount(stretch), 1)
-        total = np.sum((eda_us_q20 - means[stretch]) ** 2)
-        return max(float(1 - errors_us_q20 @ errors_us_q20 / total), 0.0) if total else 0.0
+        return errors_us_q20[self._seen] * self._per_sd / np.sqrt(inverses), np.log(inverses)
 
 
 def _student(z: Floats) -> tuple[float, Floats]:
@@ -180,7 +166,7 @@ def _terms(likelihood: Likelihood, space: Space, x: list[float]) -> tuple[Floats
     return likelihood.terms(space.shape(x), x[-2], x[-1])
 
 
-def evaluate(likelihood: Likelihood, space: Space, x: Floats) -> Point:
+def _evaluate(likelihood: Likelihood, space: Space, x: Floats) -> Point:
     z, log_precisions = _terms(likelihood, space, x.tolist())
     variance, weights = _student(z)
     misfit = (_DEGREES + 1) * np.log1p(z * z / (_DEGREES * variance)).sum()
@@ -189,7 +175,7 @@ def evaluate(likelihood: Likelihood, space: Space, x: Floats) -> Point:
     return Point(x, float(misfit + occam + prior) / 2, z, log_precisions, weights / variance)
 
 
-def improve(likelihood: Likelihood, space: Space, point: Point) -> Point:
+def _improve(likelihood: Likelihood, space: Space, point: Point) -> Point:
     """One step of Fisher scoring, kept inside the bounds, and only if it helps."""
     x, _, z, log_precisions, weights = point
     probes = [_terms(likelihood, space, probe) for probe in (x + _PROBE * np.eye(x.size)).tolist()]
@@ -204,16 +190,17 @@ def improve(likelihood: Likelihood, space: Space, point: Point) -> Point:
     step = np.linalg.solve(information + np.diag(space.precision + 1e12 * held), -gradient)
     step /= max(np.abs(step).max() / 1.5, 1)
     for share in (1, 0.3):
-        tried = evaluate(likelihood, space, np.clip(x + share * step, space.low, space.high))
+        tried = _evaluate(likelihood, space, np.clip(x + share * step, space.low, space.high))
         if tried.cost < point.cost:
             return tried
     return point
 
 
-class Fit(NamedTuple):
-    shape: Model
-    fitted: bool
-    r_squared: float
+def climb(likelihood: Likelihood, space: Space, x: Floats, steps: int) -> Point:
+    point = _evaluate(likelihood, space, x)
+    for _ in range(steps):
+        point = _improve(likelihood, space, point)
+    return point
 
 
 def fit_shape(
@@ -222,26 +209,19 @@ def fit_shape(
     innovations: Innovations,
     model: str | None,
     steps: tuple[int, ...],
-) -> Fit:
-    """`first` comes from the population's shape. Each round takes its number of `steps`."""
-    likelihood = Likelihood(first, innovations)
-    if first.clear_bursts < FEWEST_BURSTS:
-        shape = MODELS[model or "valve"]()
-        return Fit(shape, False, likelihood.r_squared(shape, SPACES[shape.name].mean[-1]))
+) -> Model | None:
+    """The likeliest shape, or None if there is too little to learn from.
 
-    points = {
-        n: evaluate(likelihood, SPACES[n], SPACES[n].mean) for n in ([model] if model else MODELS)
-    }
-    for index, count in enumerate(steps):
-        if index:
-            name = min(points, key=lambda n: points[n].cost)
-            likelihood = Likelihood(
-                detect(SPACES[name].shape(points[name].x.tolist())), innovations
-            )
-            points = {name: evaluate(likelihood, SPACES[name], points[name].x)}
-        for _ in range(count):
-            points = {n: improve(likelihood, SPACES[n], point) for n, point in points.items()}
-    name = min(points, key=lambda n: points[n].cost)
-    x = points[name].x.tolist()
-    shape = SPACES[name].shape(x)
-    return Fit(shape, True, likelihood.r_squared(shape, x[-1]))
+    `first` comes from the population's shape. Each round takes its number of `steps`, and the
+    first one chooses between the models unless `model` names one.
+    """
+    if first.clear_bursts < FEWEST_BURSTS:
+        return None
+    likelihood, tried = Likelihood(first, innovations), []
+    for space in [SPACES[model]] if model else SPACES.values():
+        tried.append((climb(likelihood, space, space.mean, steps[0]), space))
+    point, space = min(tried, key=lambda pair: pair[0].cost)
+    for count in steps[1:]:
+        likelihood = Likelihood(detect(space.shape(point.x.tolist())), innovations)
+        point = climb(likelihood, space, point.x, count)
+    return space.shape(point.x.tolist())

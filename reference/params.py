@@ -32,7 +32,7 @@ LARGEST_VARIANCE = 1500  # of a mode; the variance of their sum stays under 8192
 #   the step before (JUMP_KEPT of it, if it rose) - JUMP_RISE * the last rise - the jump limit,
 # where the limit is JUMP_NOISES * noise + JUMP_LEVEL * conductance + JUMP_US.
 JUMP_KEPT = 0.3
-JUMP_RISE = 0.16
+JUMP_RISE = 0.25
 JUMP_NOISES = 4.5
 JUMP_LEVEL = 0.003
 JUMP_US = 0.01
@@ -87,6 +87,20 @@ class Params:
     sensor: SensorParams = _member("used only for raw counts", None)
 
 
+def words(struct: Params | Dynamics | SensorParams) -> list[int]:
+    """Every member is an int32, so the C struct is this flat array."""
+    flat: list[int] = []
+    for value in vars(struct).values():
+        flat += (
+            value
+            if isinstance(value, tuple)
+            else [value]
+            if isinstance(value, int)
+            else words(value)
+        )
+    return flat
+
+
 def _all_fixed(values: list[float], bits: int) -> tuple[int, ...]:
     return tuple([to_fixed(value, bits) for value in values])
 
@@ -112,6 +126,14 @@ def quantise_dynamics(shape: Model, tuning: Tuning) -> Dynamics:
     )
 
 
+def _noise_gain(tick_samples: float) -> float:
+    """From the mean bend to the SD of white noise at 4 Hz that has the same spectral density."""
+    per_bend = math.sqrt(math.pi / 12)  # a second difference has 6 times the variance
+    if tick_samples < 2:  # the bend is that of the input samples
+        return per_bend / math.sqrt(tick_samples)
+    return per_bend / math.sqrt(1 - 5 / 9 / tick_samples)  # two ticks share the sample between
+
+
 @lru_cache(maxsize=64)
 def quantise(settings: Settings) -> Params:
     tuning, shape = settings.tuning, settings.shape
@@ -124,13 +146,11 @@ def quantise(settings: Settings) -> Params:
         share_q30=int(ONE_Q30 / max(tick_samples, 1)),
         first_share_q30=int(ONE_Q30 / max((tick_samples + 1) / 2, 1)),
         contact_floor_us_q20=to_fixed(settings.contact_floor_us, US),
-        # For white noise, the mean size of a second difference is sqrt(12 / pi) SDs. Interpolation
-        # divides it by the ticks in a sample, and these ticks then share one sample's error.
-        noise_gain_q26=to_fixed(sample_ticks**1.5 / math.sqrt(12 / math.pi), COEFFICIENT),
+        noise_gain_q26=to_fixed(_noise_gain(tick_samples), COEFFICIENT),
         stuck_ticks=round(STUCK_TICKS * sample_ticks),
         # The slower the input, the more a response may change from one sample to the next.
         jump_kept_q26=to_fixed(JUMP_KEPT * (2 - sample_ticks) * (sample_ticks < 2), COEFFICIENT),
-        jump_rise_q26=to_fixed(JUMP_RISE * sample_ticks, COEFFICIENT),
+        jump_rise_q26=to_fixed(JUMP_RISE * sample_ticks**2, COEFFICIENT),
         jump_noises_q26=to_fixed(JUMP_NOISES / sample_ticks**1.5, COEFFICIENT),
         jump_level_q26=to_fixed(JUMP_LEVEL * sample_ticks**3, COEFFICIENT),
         jump_us_q20=to_fixed(JUMP_US, US),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from poral.reference.model import Model, Valve
+from poral.reference.model import Model, ThirdOrder, Valve
 from poral.reference.sensor import SENSORS, Sensor
 from poral.reference.tuning import TUNINGS, Tuning
 from poral.reference.units import require_within
@@ -23,7 +23,7 @@ class Profile(NamedTuple):
 
 PROFILES = {
     "tiny": Profile(10, 5, 16),
-    "wearable": Profile(20, 5, 32),
+    "wearable": Profile(16, 4, 32),
     "offline": Profile(32, 4, 32),
 }
 
@@ -41,6 +41,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:
             raise ValueError(f"profile must be one of {', '.join(PROFILES)}, not {self.profile!r}")
+        if isinstance(self.shape, ThirdOrder) and self.shape != ThirdOrder(self.shape.stretch):
+            raise ValueError("the core takes only the published coefficients, with a stretch")
         require_within("rate_hz", self.rate_hz, *RATES_HZ)
         require_within("min_amplitude_us", self.min_amplitude_us, 0, 100)
         require_within("contact_floor_us", self.contact_floor_us, 0, 100)

@@ -41,3 +41,8 @@ def require_within(name: str, value: float, low: float, high: float) -> None:
     """Refuse a setting by name. NaN is outside every range."""
     if not low <= value <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
+
+
+def runs_of(mask: Bools) -> NDArray[np.intp]:
+    """A row for each run of true values: its first, and the one after its last."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

@@ -38,6 +38,8 @@ def _write(path: Path, header: str, *columns: Floats) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.out.exists() and not args.out.with_suffix(".bursts.csv").exists():
+        raise ValueError(f"{args.out} is not a simulation and would be replaced")
     made = simulate(
         args.duration,
         args.rate,

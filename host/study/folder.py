@@ -1,5 +1,6 @@
 """One recording's folder of tables and figures, written and read back."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from poral.files import StrPath
 from poral.recording import Marker
-from poral.reference.model import MODELS
+from poral.reference.model import shape_from
 from poral.reference.units import Flag
 from poral.result import RESPONSE_WINDOW_S, Result
 from poral.study.bursts import TIMING_COLUMNS
@@ -74,18 +75,19 @@ def load_result(folder: StrPath) -> Result:
     events = read_table(folder / "events.csv").drop(columns=TIMING_COLUMNS).astype(float)
     codes, reasons = pd.factorize(signals["reason"])
     bits = [sum(Flag[word.upper()] for word in reason.split("+") if word) for reason in reasons]
-    shape: dict[str, Any] = summary["shape"]
-    shape |= {name: tuple(value) for name, value in shape.items() if isinstance(value, list)}
     settings = summary["settings"]
-    del (
-        settings["response_window_s"],
-        settings["window_s"],
-    )  # the tables' settings, not the result's
-    return Result(
+    del settings["response_window_s"], settings["window_s"]  # the tables', not the result's
+    kind: Callable[..., Result] = Result
+    if settings.get("method") == "dcm":
+        from poral.spontaneous import EPOCH, DcmResult
+
+        epochs = read_table(folder / "epochs.csv").to_records(index=False)
+        kind = partial(DcmResult, epochs=np.array(epochs, EPOCH))
+    return kind(
         events=np.array(events.to_records(index=False), [(name, float) for name in events]),
         **{name: signals[name].to_numpy(float) for name in CURVES if name != "residual_us"},
         flags=np.array(bits, np.uint8)[codes],
-        shape=MODELS[shape.pop("model")](**shape),
+        shape=shape_from(summary["shape"]["model"], summary["shape"]),
         settings=settings,
         markers=tuple(Marker(**marker) for marker in summary["markers"]),
     )

@@ -12,7 +12,7 @@ from poral.study.naming import name_recordings
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
 
 _STUDY_FILES = [
-    *(f"{name}.csv" for name in ("recordings", "bursts", "windows", *MARKER_TABLES)),
+    *(f"{name}.csv" for name in ("recordings", "bursts", "windows", "epochs", *MARKER_TABLES)),
     *("conditions.png", "responses.png", "index.html", STUDY_RECORD),
 ]
 

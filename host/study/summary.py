@@ -1,12 +1,11 @@
 """A whole recording in a few numbers."""
 
 from dataclasses import asdict
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from poral.reference.model import ThirdOrder, Valve
 from poral.reference.units import TICK_S, Flag
 from poral.result import Result
 from poral.study.periods import measures, totals
@@ -27,7 +26,7 @@ def summarise(result: Result) -> dict[str, Any]:
         **{str(name): None if pd.isna(value) else value for name, value in row.items()},
         "flagged_s": {reason: float(seconds) for reason, seconds in flagged_s.items() if seconds},
         "fit": _fit(result),
-        "shape": {"model": result.shape.name, **asdict(cast(Valve | ThirdOrder, result.shape))},
+        "shape": {"model": result.shape.name, **asdict(result.shape)},
         "settings": dict(result.settings),
     }
 

@@ -12,7 +12,7 @@ from poral.reference.dcm.search import MOST_PER_MIN, invert_window
 from poral.reference.dcm.window import Bursts, Window
 from poral.reference.model import ThirdOrder
 from poral.reference.simulate import respond
-from poral.reference.units import TICK_HZ, TICK_S, Bools, Floats
+from poral.reference.units import TICK_HZ, TICK_S, Bools, Floats, runs_of
 
 EPOCH_S = 60.0
 RATE_HZ = 10.0
@@ -59,7 +59,7 @@ def invert_recording(
     time_s, mean_us = _samples(eda_us, rate_hz, valid)
     order = np.argsort(start_times_s)
     start = Bursts(start_times_s[order], start_amplitudes_us[order])
-    runs = valid_runs(valid)
+    runs = runs_of(valid)
     breaks_s = (runs[1:, 0] - 0.5) * TICK_S
 
     def invert(epoch: int, first: int, stop: int) -> _Part:
@@ -96,11 +96,6 @@ def invert_recording(
     tonic_us, bursts = fitted_us - phasic_us, _reportable(every, valid)
     free_energy[free_energy == 0] = np.nan
     return Inversion(bursts, tonic_us, phasic_us, _driver(bursts, valid, shape), free_energy)
-
-
-def valid_runs(valid: Bools) -> NDArray[np.intp]:
-    """A row for each run of valid ticks: its first, and the one after its last."""
-    return np.flatnonzero(np.diff(valid, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _samples(eda_us: Floats, rate_hz: float, valid: Bools) -> tuple[Floats, Floats]:

@@ -13,17 +13,20 @@ BROKEN: Final = UNLINKED | int(Flag.JUMP)
 
 FIRST_NOISE_US_Q20: Final = to_fixed(0.01, US)
 FIRST_NOISE_TICKS: Final = 2  # what that guess is worth
+NO_BEND: Final = -1  # the noise is to be measured on the ticks, not on the input samples
 LEAST_NOISE_US_Q20: Final = to_fixed(0.0004, US)
 NOISE_TICKS: Final = 32  # memory of the noise estimate
 ACTIVITY_SHIFT: Final = 5  # and of the mean step, as a power of two
 STUCK_ACTIVITY_US_Q20: Final = to_fixed(0.004, US)  # a calmer signal may really stand still
+RAIL_US_Q20: Final = to_fixed(24, US)  # but not one this high
 LARGEST_QUANTUM_US_Q20: Final = to_fixed(0.1, US)
 
 LARGEST_STEP_US_Q20: Final = to_fixed(4, US)  # above the steepest response, and bounds the smoother
 JUMP_TICKS: Final = 3  # how far back the rise of a spike is looked for
-RISE_TICKS: Final = 5  # and the rise of a response
+RISE_TICKS: Final = 8  # and the rise of a response
 SMALL_JUMP_US_Q20: Final = to_fixed(0.05, US)  # is left out of the fit, but spoils no tick
-PLATEAU_TICKS: Final = 36
+PLATEAU_TICKS: Final = 240  # how long a jump is remembered, so that the jump back cancels it
+TRUSTED_TICKS: Final = PLATEAU_TICKS - 36  # the level is doubted until only this many are left
 PLATEAU_SHIFT: Final = 4  # a plateau is more than 1 / 2^this away from the level before it
 
 WEIGHT_SHIFT: Final = DECAY + VARIANCE - BURST - WEIGHT  # lines q burst up with A P A'
@@ -36,5 +39,5 @@ LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US) - 1
 BURST_GAP_TICKS: Final = 3
 BURST_TAIL_TICKS: Final = 4
 
-TONIC_SHIFT: Final = 3  # gains of the tonic curve's tracker, as powers of two: critically damped
-TONIC_SLOPE_SHIFT: Final = 8
+TONIC_SHIFT: Final = 4  # gains of the tonic curve's tracker, as powers of two: critically damped
+TONIC_SLOPE_SHIFT: Final = 10

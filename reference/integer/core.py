@@ -5,6 +5,7 @@ from poral.reference.integer.constants import (
     FIRST_NOISE_US_Q20,
     FIRST_VARIANCE_TICKS,
     LARGEST_STEP_US_Q20,
+    NO_BEND,
     UNLINKED,
 )
 from poral.reference.integer.fixed import NO_SAMPLE, ONE_Q30, TOP_US_Q20, fit, saturate
@@ -49,6 +50,8 @@ class Core:
         return self._take(eda_us_q20, flags, suspect)
 
     def push_counts(self, counts: int, suspect: bool = False) -> list[Output]:
+        if counts == NO_SAMPLE:
+            return self.push(counts, suspect)
         eda_us_q20, step_us_q20, flags = convert(self.params.sensor, counts)
         if not flags:
             self.state.quantum_us_q20 = min(step_us_q20, LARGEST_STEP_US_Q20)
@@ -57,7 +60,7 @@ class Core:
     def gap(self, missed_samples: int) -> list[Output]:
         state, params, outputs = self.state, self.params, []
         if params.tick_samples and past_tick_q32(state) >= 2**32:  # a sample has reached the tick
-            outputs += self._add(close_tick(state, params))
+            outputs += self._add(close_tick(state, params, NO_BEND))
         while state.ticks:
             outputs += self._hop(min(state.ticks, self.profile.hop_ticks))
         state.sample = (state.sample + missed_samples) % 2**32

@@ -6,7 +6,9 @@ from poral.reference.integer.constants import (
     JUMP_TICKS,
     LARGEST_STEP_US_Q20,
     LEAST_NOISE_US_Q20,
+    NO_BEND,
     NOISE_TICKS,
+    RAIL_US_Q20,
     RISE_TICKS,
     STUCK_ACTIVITY_US_Q20,
     UNLINKED,
@@ -30,18 +32,19 @@ def step_into(state: State, k: int) -> int:
 
 
 def _is_stuck(state: State, params: Params, k: int) -> bool:
-    """A signal whose noise was well above the ADC's step has stopped moving: it is on a rail."""
+    """A signal that was lively, or is very high, has stopped moving: it is on a rail."""
     if step_into(state, k) or state.flags[k]:
         state.still_ticks = 0
         return False
     if state.still_ticks < params.stuck_ticks:
         state.still_ticks += 1
-    if state.still_ticks < params.stuck_ticks or state.noise_ticks < NOISE_TICKS:
+    if state.still_ticks < params.stuck_ticks or state.quantum_us_q20 == 0:
         return False
-    if (
-        min(state.noise_us_q20, state.activity_us_q20 - STUCK_ACTIVITY_US_Q20)
-        <= state.quantum_us_q20
-    ):
+    lively_us_q20 = min(
+        state.noise_us_q20 - LEAST_NOISE_US_Q20, state.activity_us_q20 - STUCK_ACTIVITY_US_Q20
+    )
+    was_lively = state.noise_ticks == NOISE_TICKS and lively_us_q20 > state.quantum_us_q20
+    if not was_lively and state.eda_us_q20[k] < RAIL_US_Q20:
         return False
     for j in range(max(k - state.still_ticks, 1), k):
         state.flags[j] |= Flag.SATURATED.value | UNLINKED
@@ -49,11 +52,13 @@ def _is_stuck(state: State, params: Params, k: int) -> bool:
 
 
 def _last_rise(state: State, k: int) -> int:
-    """How far the signal has risen before tick k, with no break in between."""
-    j = k - 1
-    while j > max(k - 1 - RISE_TICKS, 0) and not state.flags[j] & BROKEN:
-        j -= 1
-    return max(state.eda_us_q20[k - 1] - state.eda_us_q20[j], 0)
+    """The unbroken rise that led up to tick k, without its last two steps, which may be a jump."""
+    rise_us_q20 = 0
+    for j in range(k - 1, max(k - 1 - RISE_TICKS, 0), -1):
+        if state.flags[j] & BROKEN:
+            break
+        rise_us_q20 += step_into(state, j) if j < k - 2 else 0
+    return max(rise_us_q20, 0)
 
 
 def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
@@ -65,25 +70,26 @@ def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
         if step_into(state, j) <= believed_us_q20:
             break
         state.flags[j] |= _JUMP
-        state.drive_us_q20[j] = 0
         counted_us_q20 = step_into(state, j) >> ACTIVITY_SHIFT
         state.activity_us_q20 = max(state.activity_us_q20 - counted_us_q20, 0)
         j -= 1
+    if j < min(state.smoothed, k - 1):  # a pass took the rise for real: start its drive afresh
+        for i in range(max(j - JUMP_TICKS, 1), k):
+            state.drive_us_q20[i] = 2 * noise(state)
     if j == k - 1 or step_us_q20 < -(limit_us_q20 >> 1):
         state.flags[k] |= _JUMP
 
 
-def _track(state: State, params: Params, step_us_q20: int, before_us_q20: int, fresh: bool) -> None:
+def _track(state: State, params: Params, step_us_q20: int, bend_us_q20: int) -> None:
+    """A bend is the size of a second difference. It is clipped, since a response is not noise."""
     state.activity_us_q20 += abs(step_us_q20) - state.activity_us_q20 >> ACTIVITY_SHIFT
-    if fresh:  # between two input samples an interpolated signal has no noise
-        seen_us_q20 = scale(abs(step_us_q20 - before_us_q20), params.noise_gain_q26)
-        seen_us_q20 = min(seen_us_q20, 2 * noise(state))  # a response is not noise
-        state.noise_ticks = min(state.noise_ticks + 1, NOISE_TICKS)
-        total_us_q20 = fit(state.noise_us_q20 * (state.noise_ticks - 1) + seen_us_q20)
-        state.noise_us_q20 = total_us_q20 // state.noise_ticks
+    seen_us_q20 = min(scale(bend_us_q20, params.noise_gain_q26), 2 * noise(state))
+    state.noise_ticks = min(state.noise_ticks + 1, NOISE_TICKS)
+    total_us_q20 = fit(state.noise_us_q20 * (state.noise_ticks - 1) + seen_us_q20)
+    state.noise_us_q20 = total_us_q20 // state.noise_ticks
 
 
-def admit(state: State, params: Params, eda_us_q20: int, flags: int, fresh: bool) -> None:
+def admit(state: State, params: Params, eda_us_q20: int, flags: int, bend_us_q20: int) -> None:
     """Put a tick at the end of the window. It may cast doubt on those before it."""
     state.ticks += 1
     k = state.ticks
@@ -113,4 +119,6 @@ def admit(state: State, params: Params, eda_us_q20: int, flags: int, fresh: bool
     elif step_us_q20 < least_us_q20 - scale(_last_rise(state, k), params.jump_rise_q26):
         _flag_jump(state, k, limit_us_q20)
     else:
-        _track(state, params, step_us_q20, before_us_q20, fresh)
+        if bend_us_q20 == NO_BEND:
+            bend_us_q20 = abs(step_us_q20 - before_us_q20)
+        _track(state, params, step_us_q20, bend_us_q20)

@@ -11,6 +11,7 @@ from poral.reference.integer.constants import (
     SMALL_JUMP_US_Q20,
     TONIC_SHIFT,
     TONIC_SLOPE_SHIFT,
+    TRUSTED_TICKS,
     UNLINKED,
 )
 from poral.reference.integer.fixed import (
@@ -58,22 +59,21 @@ def _offset(state: State, c: int) -> int:
 
 def _final_flags(state: State, k: int, burst_us_q20: int) -> int:
     """After a jump the level is suspect until it comes back, or a response shows good contact."""
-    flags = state.flags[k] & ~UNLINKED
-    if abs(step_into(state, k)) < SMALL_JUMP_US_Q20:
-        flags &= ~Flag.JUMP.value
-    if flags & Flag.JUMP.value:
-        shift_us_q20 = state.shift_us_q20 + step_into(state, k)
-        state.shift_us_q20 = saturate(shift_us_q20, TOP_US_Q20)
+    flags, step_us_q20 = state.flags[k] & ~(UNLINKED | Flag.JUMP.value), step_into(state, k)
+    if state.flags[k] & Flag.JUMP.value and abs(step_us_q20) >= SMALL_JUMP_US_Q20:
+        shift_us_q20 = saturate(state.shift_us_q20 + step_us_q20, TOP_US_Q20)
+        goes_back = state.plateau_ticks > 0 and abs(shift_us_q20) < abs(step_us_q20)
+        goes_on = state.plateau_ticks > TRUSTED_TICKS
+        state.shift_us_q20 = shift_us_q20 if goes_back or goes_on else step_us_q20
         state.plateau_ticks = PLATEAU_TICKS
-    elif state.plateau_ticks == 0 or burst_us_q20:
-        state.shift_us_q20 = state.plateau_ticks = 0
-    else:
+        return flags | Flag.JUMP.value
+    if state.plateau_ticks > TRUSTED_TICKS and burst_us_q20:
+        state.plateau_ticks = TRUSTED_TICKS
+    elif state.plateau_ticks:
         state.plateau_ticks -= 1
-        if (
-            abs(state.shift_us_q20)
-            > (abs(state.eda_us_q20[k]) >> PLATEAU_SHIFT) + SMALL_JUMP_US_Q20
-        ):
-            flags |= Flag.SHIFTED.value
+    allowed_us_q20 = (abs(state.eda_us_q20[k]) >> PLATEAU_SHIFT) + SMALL_JUMP_US_Q20
+    if state.plateau_ticks > TRUSTED_TICKS and abs(state.shift_us_q20) > allowed_us_q20:
+        flags |= Flag.SHIFTED.value
     return flags
 
 

@@ -49,6 +49,7 @@ class State:
     share_left_q30: int = _member("int32_t", "the weight that is still to come")
     sample: int = _member("uint32_t", "index of the next input sample")
     last_us_q20: int = _member("int32_t", "the last input sample")
+    change_us_q20: int = _member("int32_t", "and the change into it, where that is needed")
     quantum_us_q20: int = _member("int32_t", "the ADC's step; 0 until it is known")
     noise_us_q20: int = _member("int32_t", "the noise's SD")
     activity_us_q20: int = _member("int32_t", "the mean size of a step")
@@ -68,7 +69,7 @@ class State:
     smoothed: int = _member("uint8_t", "how many of them have a drive")
     noise_ticks: int = _member("uint8_t", "how many the noise estimate rests on")
     still_ticks: int = _member("uint8_t", "how long the signal has not moved")
-    plateau_ticks: int = _member("uint8_t", "how much longer a jump leaves the level suspect")
+    plateau_ticks: int = _member("uint8_t", "how much longer the jumps are remembered")
     barred_ticks: int = _member("uint8_t", "how much longer there can be no burst")
     rising: int = _member("uint8_t", "whether the drive is on its way to a peak")
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 
+from poral.reference import priors
 from poral.reference.model import Valve
-from poral.reference.paper import priors, sparsity
+from poral.reference.paper import sparsity
 from poral.reference.paper.smoother import Observed, Smoother
 from poral.reference.units import TICK_S, Floats
 

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from poral.reference import priors
 from poral.reference.model import Valve
-from poral.reference.paper import fit_paper, priors
+from poral.reference.paper import fit_paper
 from poral.reference.simulate import respond
 
 SHAPE = Valve(1.7, 4.8, 90, eta=0.5)
