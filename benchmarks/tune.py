@@ -18,7 +18,7 @@ from poral.reference.model import MODELS
 from poral.reference.settings import PROFILES, Settings
 from poral.reference.tuning import TUNINGS, Tuning
 
-SEED, COUNT = 11, 24
+SEED, COUNT = 11, 40
 OWN = ("varying", "dense", "pink", "ten_bits", "quiet_pink", "quiet_ten_bits", "quiet_climbing")
 SIGNED = {"spread_rise": 0.4, "spread_fast": 0.4, "spread_slow": 0.08}
 SIGNED |= {"own_gain": 0.1, "spread_gain": 0.3}
@@ -44,9 +44,14 @@ class Problem:
         self.key = profile, model, personal
         families = load("simulate")
         made = {name: list(families.simulate(name, COUNT, SEED)) for name in families.FAMILIES}
-        made |= {name: scenarios.cases(name, COUNT // 2, SEED) for name in OWN}
+        if not personal or model == "third_order":  # few errors, or few cases, would be noisy
+            more = model if personal else "quiet"
+            made[more] = list(families.simulate(more, 3 * COUNT, SEED))
+        made |= {name: scenarios.cases(name, COUNT // 4, SEED) for name in OWN}
         self.sets = {name: self.paired(cases) for name, cases in made.items()}
-        self.real = self.paired(plain.marked_recordings(0))
+        recordings = plain.marked_recordings(0)
+        self.real = self.paired(recordings)
+        self.real_share = len(self.real) / len(recordings)
         rng = np.random.default_rng(SEED)
         usual = Settings(profile, MODELS[model](), personal=personal)
         people = [s for pairs in self.sets.values() for _, s in pairs][::2] if personal else []
@@ -105,8 +110,9 @@ class Problem:
             if personal or name != "valve":
                 loss += 0.1 * max(abs(scale - 1) - (0.12 if personal else 0.2), 0)
         quiet = sum(figures[name] for name in OWN if name.startswith("quiet"))
-        loss += (0.02 if personal else 0.2) * figures["quiet"] + 0.01 * quiet
-        return loss + 0.01 * figures["limbs"] + 0.08 * figures["plain"] + 2 * figures["alone"]
+        loss += (0.02 if personal else 0.35) * figures["quiet"] + 0.01 * quiet
+        loss += self.real_share * (0.01 * figures["limbs"] + 0.08 * figures["plain"])
+        return loss + 2 * figures["alone"]
 
 
 def is_quiet(case):
@@ -121,8 +127,8 @@ def moved(start, x):
         elif name == "echo_kept":
             values[name] = np.clip(1 - (1 - value) * np.exp(0.4 * step), 0.5, 0.985)
         else:
-            ceiling = 0.02 if name.endswith(("fast_noise", "slow_noise")) else 30
-            floor = {"cut": 2, "sharpness": 0.05}.get(name, 1e-4)
+            ceiling = {"fast_noise": 0.05, "slow_noise": 0.05}.get(name, 30)
+            floor = {"cut": 2.5, "sharpness": 0.05}.get(name, 1e-4)
             values[name] = np.clip(value * np.exp(0.6 * step), floor, ceiling)
     return Tuning(*(float(f"{value:.3g}") for value in values.values()))
 

@@ -28,7 +28,7 @@ def declarations() -> str:
 @cache
 def files() -> dict[str, str]:
     """Each NAME_host.c includes its library, so those are the files to compile."""
-    rendered = {}
+    rendered: dict[str, str] = {}
     for prefix, settings in VARIANTS.items():
         rendered |= sources(settings, prefix)
         loops = jinja().get_template("host.c.j2").render(context(settings, prefix))

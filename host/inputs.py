@@ -32,7 +32,7 @@ def checked_rate(rate_hz: object) -> float:
 def checked_samples(values: ArrayLike) -> NDArray[Any]:
     """One channel of numbers. A numeric array is not copied."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         samples = np.asarray(values)
         if samples.dtype.kind in "OUS":

@@ -48,7 +48,7 @@ class Result:
 
     @property
     def reason(self) -> NDArray[np.object_]:
-        """Why each tick is not valid, such as "jump+shifted"; empty where it is."""
+        """Why each tick is not valid, such as "no_contact"; empty where it is."""
         return _REASONS[self.flags]
 
     @property

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poral.reference.integer.constants import UNLINKED_WEIGHT_Q8
 from poral.reference.integer.fixed import ONE_Q26, US, WEIGHT
 from poral.reference.model import Model, ThirdOrder, Valve
 from poral.reference.params import LARGEST_WEIGHT_Q8, Dynamics, quantise_dynamics
@@ -27,6 +26,7 @@ CLEAR_SDS = 6
 
 _MISFIT = 0.1  # share of the mean step that counts as noise
 _BURST_VARIANCE = 1.5  # of a tick's drive, over the square of what the core found
+_BROKEN_WEIGHT = 30  # a burst may hide in a flagged tick
 _DEGREES = 5  # of Student's t for the innovations: a missed burst or artefact is not the shape's
 _AROUND = np.arange(-4, 5)  # the ticks that a burst's drive may cover
 _PROBE = 0.03  # step of the finite differences
@@ -123,7 +123,7 @@ class Likelihood:
             shares *= self.evidence.burst_us[:, None] / shares.sum(axis=1, keepdims=True)
             drive = np.bincount(self._ticks.ravel(), shares.ravel(), self._sd_us.size) / self._sd_us
             weights_q8 = np.minimum(_BURST_VARIANCE * 2**WEIGHT * drive**2, LARGEST_WEIGHT_Q8)
-            weights_q8[self.evidence.broken] = UNLINKED_WEIGHT_Q8
+            weights_q8[self.evidence.broken] = _BROKEN_WEIGHT * 2**WEIGHT
             self._weights[log_width] = weights_q8.astype(np.uint16)
         return self._weights[log_width]
 

@@ -76,9 +76,9 @@ class Model(ABC):
 class Valve(Model):
     """The poral valve model of Amin and Faghih (2022), Eq. 1 to 3 with a constant eta."""
 
-    tau_rise_s: float = 0.8
-    tau_fast_s: float = 2.8
-    tau_slow_s: float = 25.0
+    tau_rise_s: float = 0.9
+    tau_fast_s: float = 2.3
+    tau_slow_s: float = 20.0
     eta: float = 0.35  # share of the sweat that diffuses into the skin
 
     name: ClassVar[str] = "valve"
@@ -100,11 +100,13 @@ class Valve(Model):
     def modes(self) -> tuple[Complexes, Complexes]:
         poles = -1 / np.array([self.tau_rise_s, self.tau_fast_s, self.tau_slow_s], dtype=complex)
         slow = self.eta / (1 - self.tau_rise_s / self.tau_slow_s)
-        return poles, self.phasic_residues() + np.array([-slow, 0, slow])
+        fast = (1 - self.eta) / (1 - self.tau_rise_s / self.tau_fast_s)
+        return poles, np.array([-fast - slow, fast, slow], dtype=complex)
 
     def phasic_residues(self) -> Complexes:
-        fast = (1 - self.eta) / (1 - self.tau_rise_s / self.tau_fast_s)
-        return np.array([-fast, fast, 0], dtype=complex)
+        """The whole rise, fading at the fast rate. The paper's x2 leaves the share eta of the rise
+        to the tonic curve, which then steps up at every burst."""
+        return self.modes()[1][:1] * np.array([1, -1, 0], dtype=complex)
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ class Params:
     jump_level_q26: int = _member("plus a share of the level,")
     jump_us_q20: int = _member("plus a constant")
     dynamics: Dynamics = _member("the model", None)
-    first_weight_q8: int = _member("q of a new tick", (0, LARGEST_WEIGHT_Q8))
+    first_weight_q8: int = _member("q of a new or unlinked tick", (0, LARGEST_WEIGHT_Q8))
     young_weight_q8: int = _member("added to q on its second pass", (0, LARGEST_WEIGHT_Q8))
     misfit_q26: int = _member("share of the mean step that counts as noise")
     full_drive_q20: int = _member("the blurred drive, in noise SDs, that has a weight of 256")
@@ -140,6 +140,7 @@ def quantise(settings: Settings) -> Params:
     tick_samples = settings.rate_hz / TICK_HZ
     whole, fraction_q31 = divmod(round(tick_samples * 2**31), 2**31)
     sample_ticks = max(1 / tick_samples, 1)  # over 1 where ticks are interpolated
+    dynamics = quantise_dynamics(shape, tuning)
     return Params(
         tick_samples=whole,
         tick_samples_q31=fraction_q31,
@@ -154,8 +155,8 @@ def quantise(settings: Settings) -> Params:
         jump_noises_q26=to_fixed(JUMP_NOISES / sample_ticks**1.5, COEFFICIENT),
         jump_level_q26=to_fixed(JUMP_LEVEL * sample_ticks**3, COEFFICIENT),
         jump_us_q20=to_fixed(JUMP_US, US),
-        dynamics=quantise_dynamics(shape, tuning),
-        first_weight_q8=to_fixed(tuning.first_weight, WEIGHT),
+        dynamics=dynamics,
+        first_weight_q8=min(to_fixed(tuning.first_weight, WEIGHT), dynamics.largest_weight_q8),
         young_weight_q8=to_fixed(tuning.young_weight, WEIGHT),
         misfit_q26=to_fixed(tuning.misfit, COEFFICIENT),
         # q = sharpness (blur / 2 SD)^2, and the blur weighs three ticks by 1, 2 and 1.

@@ -3,11 +3,13 @@
 import math
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 
+from poral.codegen.library import sources
 from poral.reference.integer.fixed import NO_SAMPLE
 from poral.reference.model import ThirdOrder, Valve
 from poral.reference.sensor import SENSORS
@@ -22,6 +24,24 @@ def compile_c(*arguments, compiler="cc"):
         pytest.skip(f"needs {compiler}")
     done = subprocess.run([compiler, *map(str, arguments)], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def checked_program(folder, chosen, *flags):
+    """The library with codegen/driver.c around it."""
+    for name, text in sources(chosen).items():
+        (folder / name).write_text(text)
+    driver = Path(__file__).parent / "codegen" / "driver.c"
+    compile_c(*flags, f"-I{folder}", driver, folder / "poral.c", "-o", folder / "run")
+    return folder / "run"
+
+
+def run_program(path, params, rows):
+    given = (
+        np.array(params).astype(np.int32).tobytes() + np.asarray(rows).astype(np.int32).tobytes()
+    )
+    done = subprocess.run(path, input=given, capture_output=True, timeout=120)
+    assert done.returncode == 0, done.stderr.decode()
+    return [tuple(map(int, line.split())) for line in done.stdout.splitlines()]
 
 
 def between(low, high):

@@ -19,6 +19,7 @@ NOISE_TICKS: Final = 32  # memory of the noise estimate
 ACTIVITY_SHIFT: Final = 5  # and of the mean step, as a power of two
 STUCK_ACTIVITY_US_Q20: Final = to_fixed(0.004, US)  # a calmer signal may really stand still
 RAIL_US_Q20: Final = to_fixed(24, US)  # but not one this high
+GLIDE_US_Q20: Final = 8  # a signal that made changes this small has glided to a halt
 LARGEST_QUANTUM_US_Q20: Final = to_fixed(0.1, US)
 
 LARGEST_STEP_US_Q20: Final = to_fixed(4, US)  # above the steepest response, and bounds the smoother
@@ -31,7 +32,6 @@ PLATEAU_SHIFT: Final = 4  # a plateau is more than 1 / 2^this away from the leve
 
 WEIGHT_SHIFT: Final = DECAY + VARIANCE - BURST - WEIGHT  # lines q burst up with A P A'
 GAIN_SHIFT: Final = COEFFICIENT - VARIANCE
-UNLINKED_WEIGHT_Q8: Final = to_fixed(30, WEIGHT)
 FIRST_VARIANCE_TICKS: Final = 256  # the modes start with this many ticks' worth of their noise
 LARGEST_DRIVE_US_Q20: Final = to_fixed(64, US) - 1
 LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US) - 1
@@ -39,5 +39,5 @@ LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US) - 1
 BURST_GAP_TICKS: Final = 3
 BURST_TAIL_TICKS: Final = 4
 
-TONIC_SHIFT: Final = 4  # gains of the tonic curve's tracker, as powers of two: critically damped
-TONIC_SLOPE_SHIFT: Final = 10
+TONIC_SHIFT: Final = 3  # gains of the tonic curve's tracker, as powers of two
+TONIC_SLOPE_SHIFT: Final = 9

@@ -3,6 +3,7 @@
 from poral.reference.integer.constants import (
     ACTIVITY_SHIFT,
     BROKEN,
+    GLIDE_US_Q20,
     JUMP_TICKS,
     LARGEST_STEP_US_Q20,
     LEAST_NOISE_US_Q20,
@@ -38,11 +39,9 @@ def _is_stuck(state: State, params: Params, k: int) -> bool:
         return False
     if state.still_ticks < params.stuck_ticks:
         state.still_ticks += 1
-    if state.still_ticks < params.stuck_ticks or state.quantum_us_q20 == 0:
+    if state.still_ticks < params.stuck_ticks or state.quantum_us_q20 < GLIDE_US_Q20:
         return False
-    lively_us_q20 = min(
-        state.noise_us_q20 - LEAST_NOISE_US_Q20, state.activity_us_q20 - STUCK_ACTIVITY_US_Q20
-    )
+    lively_us_q20 = min(state.noise_us_q20, state.activity_us_q20 - STUCK_ACTIVITY_US_Q20)
     was_lively = state.noise_ticks == NOISE_TICKS and lively_us_q20 > state.quantum_us_q20
     if not was_lively and state.eda_us_q20[k] < RAIL_US_Q20:
         return False
@@ -108,7 +107,7 @@ def admit(state: State, params: Params, eda_us_q20: int, flags: int, bend_us_q20
     before_us_q20 = 0 if k < 2 or prior & BROKEN else step_into(state, k - 1)
     limit_q46 = noise(state) * params.jump_noises_q26
     limit_q46 += state.eda_us_q20[k - 1] * params.jump_level_q26
-    limit_us_q20 = min(fit(limit_q46 >> COEFFICIENT) + params.jump_us_q20, LARGEST_STEP_US_Q20)
+    limit_us_q20 = fit(limit_q46 >> COEFFICIENT) + params.jump_us_q20
     least_us_q20 = min(scale(before_us_q20, params.jump_kept_q26), before_us_q20) - limit_us_q20
     if prior & BROKEN and step_us_q20 > limit_us_q20 >> 1:  # a rise with no foot is no response
         state.flags[k] = UNLINKED | (_JUMP if prior & _JUMP else Flag.SETTLING.value)

@@ -59,21 +59,22 @@ def _offset(state: State, c: int) -> int:
 
 def _final_flags(state: State, k: int, burst_us_q20: int) -> int:
     """After a jump the level is suspect until it comes back, or a response shows good contact."""
-    flags, step_us_q20 = state.flags[k] & ~(UNLINKED | Flag.JUMP.value), step_into(state, k)
-    if state.flags[k] & Flag.JUMP.value and abs(step_us_q20) >= SMALL_JUMP_US_Q20:
-        shift_us_q20 = saturate(state.shift_us_q20 + step_us_q20, TOP_US_Q20)
-        goes_back = state.plateau_ticks > 0 and abs(shift_us_q20) < abs(step_us_q20)
-        goes_on = state.plateau_ticks > TRUSTED_TICKS
-        state.shift_us_q20 = shift_us_q20 if goes_back or goes_on else step_us_q20
-        state.plateau_ticks = PLATEAU_TICKS
+    flags = state.flags[k] & ~(UNLINKED | Flag.JUMP.value)
+    away_us_q20 = abs(state.eda_us_q20[k] - state.anchor_us_q20)
+    jump_us_q20 = abs(step_into(state, k))
+    if state.flags[k] & Flag.JUMP.value and jump_us_q20 >= SMALL_JUMP_US_Q20:
+        trusted = state.plateau_ticks <= TRUSTED_TICKS
+        if state.plateau_ticks == 0 or (trusted and away_us_q20 > jump_us_q20):
+            state.anchor_us_q20, state.plateau_ticks = state.eda_us_q20[k - 1], PLATEAU_TICKS
+        else:  # the same artefact goes on, unless this is the jump back
+            state.plateau_ticks = 0 if away_us_q20 < jump_us_q20 >> 1 else PLATEAU_TICKS
         return flags | Flag.JUMP.value
-    if state.plateau_ticks > TRUSTED_TICKS and burst_us_q20:
+    state.plateau_ticks = max(state.plateau_ticks - 1, 0)
+    if state.plateau_ticks > TRUSTED_TICKS and not flags:
+        allowed_us_q20 = (state.eda_us_q20[k] >> PLATEAU_SHIFT) + SMALL_JUMP_US_Q20
+        if not burst_us_q20 and away_us_q20 > allowed_us_q20:
+            return Flag.SHIFTED.value
         state.plateau_ticks = TRUSTED_TICKS
-    elif state.plateau_ticks:
-        state.plateau_ticks -= 1
-    allowed_us_q20 = (abs(state.eda_us_q20[k]) >> PLATEAU_SHIFT) + SMALL_JUMP_US_Q20
-    if state.plateau_ticks > TRUSTED_TICKS and abs(state.shift_us_q20) > allowed_us_q20:
-        flags |= Flag.SHIFTED.value
     return flags
 
 

@@ -10,7 +10,6 @@ from poral.reference.integer.constants import (
     LARGEST_DRIVE_US_Q20,
     LARGEST_STEP_US_Q20,
     UNLINKED,
-    UNLINKED_WEIGHT_Q8,
     WEIGHT_SHIFT,
 )
 from poral.reference.integer.fixed import (
@@ -100,9 +99,7 @@ def reweight(state: State, params: Params, hop_ticks: int) -> list[int]:
     per_full_q32 = 0xFFFFFFFF // full_us_q20
     weights_q8 = []
     for k in range(1, state.ticks + 1):
-        if state.flags[k] & UNLINKED:
-            weight_q8 = UNLINKED_WEIGHT_Q8
-        elif k > state.smoothed:
+        if k > state.smoothed or state.flags[k] & UNLINKED:
             weight_q8 = params.first_weight_q8
         else:
             share_q16 = clamp(blur(state, k), 0, full_us_q20) * per_full_q32 >> 16

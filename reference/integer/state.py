@@ -58,7 +58,7 @@ class State:
     drive_us_q20: list[int] = field(metadata={"doc": "u, with a zero after the newest tick"})
     area_us_q20: int = _member("int32_t", "the drive since it began to rise")
     echo_us_q20: int = _member("int32_t", "recent bursts, fading")
-    shift_us_q20: int = _member("int32_t", "the sum of recent jumps")
+    anchor_us_q20: int = _member("int32_t", "the level before the recent jumps")
     tonic_us_q20: int = _member("int32_t", "the tonic curve")
     tonic_step_us_q20: int = _member("int32_t", "and its slope")
     phasic_us_q20: list[int] = field(metadata={"doc": "the modes of the phasic curve"})
@@ -69,7 +69,7 @@ class State:
     smoothed: int = _member("uint8_t", "how many of them have a drive")
     noise_ticks: int = _member("uint8_t", "how many the noise estimate rests on")
     still_ticks: int = _member("uint8_t", "how long the signal has not moved")
-    plateau_ticks: int = _member("uint8_t", "how much longer the jumps are remembered")
+    plateau_ticks: int = _member("uint8_t", "how much longer that level is remembered")
     barred_ticks: int = _member("uint8_t", "how much longer there can be no burst")
     rising: int = _member("uint8_t", "whether the drive is on its way to a peak")
 

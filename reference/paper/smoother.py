@@ -55,7 +55,7 @@ class Smoother:
         to_modes = held[:, None] * np.column_stack([np.ones(3), -first - second, first * second])
         self._a = np.poly(decays)
         self._b = residues @ to_modes
-        self._phasic_b = shape.phasic_residues().real @ to_modes
+        self._phasic_b = residues[1] * np.array([-1, 1, 0]) @ to_modes  # x2
         self._gaps = data.gaps
 
         size = data.valid.size

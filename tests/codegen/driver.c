@@ -1,4 +1,4 @@
-/* Reads parameters and then calls from standard input, and prints every output. */
+/* Reads parameters and then calls from standard input, and prints every output, or the last. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -13,11 +13,23 @@ static void print(void *context, const poral_output *out)
            out->flags);
 }
 
+#ifdef LAST_ONLY
+static void keep(void *context, const poral_output *out)
+{
+    *(poral_output *)context = *out;
+}
+#endif
+
 int main(void)
 {
     poral_params params;
     poral_state state;
+#ifdef LAST_ONLY
+    poral_output last = {0};
+    const poral_channel channel = {&state, &params, keep, &last};
+#else
     const poral_channel channel = {&state, &params, print, NULL};
+#endif
     int32_t call[3]; /* which, its value, suspect */
 
     if (fread(&params, sizeof params, 1, stdin) != 1) {
@@ -33,5 +45,8 @@ int main(void)
             poral_gap(&channel, (uint32_t)call[1]);
         }
     }
+#ifdef LAST_ONLY
+    print(NULL, &last);
+#endif
     return 0;
 }

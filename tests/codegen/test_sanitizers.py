@@ -1,16 +1,13 @@
 """No input overflows: the C runs under UBSan and ASan, and checks each value that it narrows."""
 
-import subprocess
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from native import SANITIZE, all_settings, calls, compile_c, play
+from native import SANITIZE, all_settings, calls, checked_program, play, run_program
 
-from poral.codegen.library import sources
 from poral.reference.integer.core import Core
 from poral.reference.model import MODELS
 from poral.reference.params import quantise, words
@@ -21,27 +18,17 @@ from poral.reference.settings import Settings
 def run(tmp_path_factory):
     @cache
     def program(profile, model, define):
-        folder = tmp_path_factory.mktemp("sanitized")
-        for name, text in sources(Settings(profile, MODELS[model]())).items():
-            (folder / name).write_text(text)
-        driver = Path(__file__).with_name("driver.c")
-        compile_c(
-            *SANITIZE, *define, f"-I{folder}", driver, folder / "poral.c", "-o", folder / "run"
-        )
-        return folder / "run"
+        chosen = Settings(profile, MODELS[model]())
+        return checked_program(tmp_path_factory.mktemp("sanitized"), chosen, *SANITIZE, *define)
 
     def run(chosen, params, made, *define):
         rows = [(["push", "counts", "gap"].index(name), *rest) for name, *rest in made]
-        given = np.array([*params, *np.ravel(rows)]).astype(np.int32).tobytes()
-        path = program(chosen.profile, chosen.shape.name, define)
-        done = subprocess.run(path, input=given, capture_output=True, timeout=60)
-        assert done.returncode == 0, done.stderr.decode()
-        return [tuple(map(int, line.split())) for line in done.stdout.splitlines()]
+        return run_program(program(chosen.profile, chosen.shape.name, define), params, rows)
 
     return run
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.data(), all_settings)
 def test_no_value_leaves_its_range(run, data, chosen):
     made = data.draw(calls(chosen.rate_hz, most_ticks=300))

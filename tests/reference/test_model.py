@@ -11,9 +11,9 @@ from poral.reference.smoother import full_system
 from poral.reference.statespace import phasic_input, state_space
 
 
-def impulse_response(shape, time_s, c=None):
-    a, b, usual_c = shape.continuous()
-    return signal.impulse((a, b[:, None], (usual_c if c is None else c)[None], 0), T=time_s)[1]
+def impulse_response(shape, time_s):
+    a, b, c = shape.continuous()
+    return signal.impulse((a, b[:, None], c[None], 0), T=time_s)[1]
 
 
 @given(shapes)
@@ -39,12 +39,13 @@ def test_the_four_states_give_the_response_exactly_at_each_tick(shape):
     assert found == pytest.approx(expected, abs=1e-9)
 
 
-def test_the_valves_phasic_part_is_the_sweat_in_the_open_pore():
+def test_the_valves_phasic_part_takes_the_whole_rise_and_none_of_the_tail():
     shape = Valve(1, 3, 45, 0.5)
     decays = state_space(shape, Settings().tuning).a.diagonal()
     found = decays ** np.arange(80)[:, None] @ phasic_input(shape)
-    x2 = impulse_response(shape, np.arange(81) / 4, np.array([0, 1.0, 0]))
-    assert found == pytest.approx(x2[1:] / shape.peak, abs=1e-9)
+    tonic = shape.response(np.arange(1, 81) / 4) - found
+    assert 0 < tonic[0] < 0.25 * found[0]
+    assert found[-1] < 0.01 * tonic[-1]
 
 
 @pytest.mark.parametrize("shape", [Valve(), ThirdOrder(1.3)])

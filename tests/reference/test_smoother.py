@@ -88,7 +88,7 @@ class FloatTwin:
         q = np.full(ticks, self.tuning.first_weight, float)
         q[:old] = smoother.reweight(self.u_us, sd_us, self.tuning.sharpness)[1:]
         q[max(old - profile.hop_ticks, 0) : old] += self.tuning.young_weight
-        q[unlinked] = constants.UNLINKED_WEIGHT_Q8 / 256
+        q[unlinked] = self.tuning.first_weight
         q = np.minimum(q, params.dynamics.largest_weight_q8 / 256)
         y_us = np.array(state.eda_us_q20[1 : ticks + 1]) / 2**20
         u_us, filtered = smoother.smooth(self.system, self.start, y_us, broken, q)
@@ -106,8 +106,8 @@ class FloatTwin:
     st.sampled_from(list(MODELS)), st.booleans(), st.sampled_from([0.001, 0.02]), st.integers(0, 99)
 )
 def test_the_integer_drive_stays_near_the_float_one(profile, model, personal, noise_us, seed):
-    """Within 0.002 uS plus 2 % of the largest drive. Weights have 8 fractional bits, the
-    reciprocal errs by 1 part in 4,000, and reweighting feeds both back."""
+    """Within 0.002 uS plus 2 % of the largest drive: weights have 8 fractional bits, the
+    reciprocal errs by 1 part in 4,000, and reweighting feeds both back. With 16-bit gains, 5 %."""
     chosen = Settings(profile, MODELS[model](), personal=personal)
     eda_us = simulate(
         90, model=chosen.shape, bursts_per_min=10, noise_us=noise_us, seed=seed
@@ -119,4 +119,7 @@ def test_the_integer_drive_stays_near_the_float_one(profile, model, personal, no
             core.push(round(value * 2**20))
     exact_us, rounded_us = np.transpose(twin.pairs)
     assert exact_us.max() > 0.03
-    assert np.abs(rounded_us - exact_us).max() < 0.002 + 0.02 * exact_us.max()
+    assert (
+        np.abs(rounded_us - exact_us).max()
+        < 0.002 + (0.05 if profile == "tiny" else 0.02) * exact_us.max()
+    )
