@@ -11,6 +11,8 @@ from charset_normalizer import from_bytes
 from poral.readers.request import extra
 
 _HEAD = 1 << 16
+_PROBE = 1 << 23
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class Text:
@@ -18,13 +20,10 @@ class Text:
         self.path = path
         self._sheet = _first_sheet(path) if path.suffix.lower() == ".xlsx" else None
         with self._bytes() as stream:
-            head = stream.read(_HEAD) + stream.readline(_HEAD)
-        matches = from_bytes(
-            head + b"\0" * (len(head) % 2),  # the cut may have split UTF-16's line end
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            threshold=99,
-        )
-        match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+            # Judging only one character's looks makes it take the first encoding that decodes.
+            match = from_bytes(
+                stream.read(_PROBE), steps=1, chunk_size=1, threshold=99, cp_isolation=_ENCODINGS
+            ).best()
         if match is None or "\0\0" in str(match)[:1000].rstrip("\0"):
             raise ValueError("this is neither text nor a format that poral reads")
         self._encoding = match.encoding.replace("utf_8", "utf_8_sig")

@@ -234,3 +234,13 @@ def test_what_is_missing_is_asked_for(save, text, message, options):
 def test_a_bad_table_is_refused_with_its_cause(save, text, message):
     with pytest.raises(ValueError, match=rf"s01\.csv: .*{message}"):
         read(save(text))
+
+
+def test_a_windows_label_far_down_the_file_keeps_its_letters(save):
+    rows = "".join(f"{i / 4},5.5,{'Übung' * (i == 20_000)}\n" for i in range(20_001))
+    recording = read(save(f"time_s,eda_us,marker\n{rows}", encoding="cp1252"))
+    assert recording.markers == ((5000, 0, "Übung"),)
+
+
+def test_a_short_utf8_file_is_not_taken_for_a_windows_one(save):
+    assert read(save("time_s,GSR (kΩ)\n0,200\n0.25,250\n")).eda_us.tolist() == [5, 4]
