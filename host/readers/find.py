@@ -15,11 +15,14 @@ _EVENTS = "events|markers|tags|triggers"
 OTHER_SENSORS = r"(?i:(.*[_ -])?(ACC|BVP|HR|IBI|TEMP)\.csv)"
 _COMPANION = (
     rf"(?i)(.*[._ -])?({_EVENTS}|exclude|exclusions)\.(csv|tsv|txt|xlsx)|{OTHER_SENSORS}"
+    r"|.*\.bursts\.csv"  # the truth that `poral simulate` writes
     r"|(readme|licen[cs]e|changes|changelog|info|notes|participants|demographics)\.\w+"
     r"|.*\.(json|md|png|pdf|html)|.*_(timesyncs|timesyncmap)\.csv"  # the last two are EmotiBit's
     r"|.*_(scans|sessions|channels|electrodes|beh|stim|physioevents)\.tsv(\.gz)?"
     r"|sub-.*_(eeg|ieeg)\.edf|.*_recording-(cardiac|ecg|ppg|pulse|resp|breath|eye)[^_]*_physio\..*"
 )
+_SIGNAL = r"eda|gsr|\w*conductance"
+_NOT_SAMPLES = r"onsets?|durations?|start|age|mean|amplitude"
 _E4_FILES = {"acc.csv", "bvp.csv", "temp.csv", "tags.csv"}
 _HIDDEN = (".", "~$", "__MACOSX")
 _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli", "phenotype")
@@ -83,7 +86,7 @@ def events_beside(path: Path) -> list[Path]:
             for file in _listing(path)
             if re.fullmatch(rf"(?i)(eda[._])?({_EVENTS})", file.stem)
         ]
-    tables = [file for file in found if file.suffix.lower() in _TABLES]
+    tables = [f for f in found if f.suffix.lower() in _TABLES and not _holds_samples(f)]
     tables.sort(key=lambda file: _TABLES.index(file.suffix.lower()), reverse=True)
     return list({file.with_suffix(""): file for file in tables}.values())  # a CSV over its workbook
 
@@ -162,7 +165,8 @@ def _recordings_among(files: list[Path]) -> dict[Path, Path]:
         parsed = {file.with_name(f"{stem}_EA.csv") for stem in stems} - {file}
         if any(path in among and _is_emotibit(path) for path in parsed):
             continue
-        if not file.name.startswith(_HIDDEN) and not re.fullmatch(_COMPANION, file.name):
+        companion = re.fullmatch(_COMPANION, file.name) and not _holds_samples(file)
+        if not file.name.startswith(_HIDDEN) and not companion:
             found[file] = file
     for folder, groups in avro.items():
         for person, group in groups.items():
@@ -170,6 +174,22 @@ def _recordings_among(files: list[Path]) -> dict[Path, Path]:
                 whole = folder if len(groups) == 1 else folder / f"{person}_*.avro"
                 found |= dict.fromkeys(group, whole)
     return found
+
+
+def _holds_samples(file: Path) -> bool:
+    """Whether a file named like a companion, as s01_with_markers.csv is, is a recording."""
+    from poral.readers.table import Table  # pandas is slow to import
+    from poral.readers.text import Text
+
+    if file.suffix.lower() not in _TABLES:
+        return False
+    try:
+        table = Table(Text(file))
+    except Exception:  # a damaged events file is reported when it is read
+        return False
+    # A table of trials or of people may have a column of scores, but not a time for each sample.
+    signals = [i for i in table.find(_SIGNAL) if table.holds(i) == "number"]
+    return bool(signals) and len(table.sample) >= 20 and not table.find(_NOT_SAMPLES)
 
 
 def _is_emotibit(path: Path) -> bool:

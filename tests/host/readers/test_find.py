@@ -57,3 +57,21 @@ def test_two_peoples_avro_files_are_never_joined(write, tmp_path):
     assert read(found[0]).eda_us.size == 320
     with pytest.raises(ValueError, match="P1, P2"):
         read(tmp_path)
+
+
+SAMPLES = "time_s,eda_us,marker\n" + "".join(f"{i / 4},5,0\n" for i in range(40))
+
+
+@pytest.mark.parametrize("name", ["s01_with_markers.csv", "s01_triggers.csv", "s02_HR.csv"])
+def test_a_recording_named_like_a_companion_is_not_lost(save, tmp_path, name):
+    paths = [save(SAMPLES, "s01.csv"), save(SAMPLES, name)]
+    assert find_recordings(tmp_path) == find_recordings(paths) == paths
+    assert read(paths[0]).markers == ()
+
+
+def test_events_with_scores_and_simulated_truth_are_not_recordings(save, tmp_path):
+    path = save(SAMPLES, "s01.csv")
+    save("onset_s,eda_us\n" + "".join(f"{i / 4},0.1\n" for i in range(30)), "s01.events.csv")
+    save("time_s,amplitude_us\n3,0.5\n", "s01.bursts.csv")
+    assert find_recordings(tmp_path) == [path]
+    assert len(read(path).markers) == 30
