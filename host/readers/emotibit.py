@@ -17,9 +17,8 @@ from poral.recording import Marker, Recording
 
 DEVICE_TIME = "^emoti ?bit ?timestamp$"
 _RATE_HZ = 15
-_PACKET = (
-    r"\d+,\d+,\d+,[A-Z][A-Z0-9%],\d+,\d+(,|$)"  # ms, number, length, tag, version, reliability
-)
+# ms, number, length, tag, version, reliability; with any separator, so that it is recognised
+_PACKET = r"\W*\d+\W+\d+\W+\d+\W+[A-Z][A-Z0-9%]\W+\d+\W+\d+(\W|$)"
 _EA = Channel("EA", "uS")
 _HOST_TIME = "%Y-%m-%d_%H-%M-%S-%f"
 
@@ -35,7 +34,7 @@ def read_raw(text: Text, request: Request) -> Recording:
     notes: list[Note] = []
     for block in _blocks(text):
         # Power loss cuts the last line short, so only whole lines count.
-        packets = re.findall(r"\n(\d+),\d+,\d+,EA,\d+,\d+,([\d.,eE+-]*\d),?(?=\n)", block)
+        packets = re.findall(r"\n(\d+),\d+,\d+,EA,\d+,\d+,([\d.,eE+-]*\d),*(?=\n)", block)
         notes += _notes(block)
         if packets:
             ends_ms, payloads = zip(*packets, strict=True)
@@ -45,7 +44,10 @@ def read_raw(text: Text, request: Request) -> Recording:
             early = np.repeat(counts.cumsum(), counts) - 1 - np.arange(counts.sum())
             times_s.append(np.repeat(np.array(ends_ms, float) / 1000, counts) - early / _RATE_HZ)
     if not values:
-        raise ValueError("this EmotiBit file has no packets tagged EA")
+        raise ValueError(
+            "this EmotiBit file has no packets tagged EA. If a spreadsheet saved it again, "
+            "give the file from the SD card, which has plain commas"
+        )
     eda_us = request.microsiemens(np.concatenate(values), _EA)
     eda_us, rate_hz, first_s = on_grid(np.concatenate(times_s), eda_us)
     clocks_s = [
@@ -99,8 +101,11 @@ def _markers(notes: list[Note], first_s: float) -> tuple[Marker, ...]:
         fields = dict(zip(payload[::2], payload[1::2], strict=False))
         if tag == "UN":
             markers.append(Marker(time_s - first_s, 0.0, ",".join(payload[1:] or payload)))
-        elif {"LM", "LC", "LD"} <= fields.keys():
-            streamed.append((time_s - float(fields["LC"]), float(fields["LM"]), fields["LD"]))
+        elif "LD" in fields:
+            try:
+                streamed.append((time_s - float(fields["LC"]), float(fields["LM"]), fields["LD"]))
+            except (KeyError, ValueError):  # its clocks are damaged, so its arrival must do
+                markers.append(Marker(time_s - first_s, 0.0, fields["LD"]))
     # WiFi holds some packets back, so the quickest nearby relates the two clocks.
     offsets_s = (
         pd.Series([row[0] for row in streamed], dtype=float).rolling(21, 1, center=True).min()

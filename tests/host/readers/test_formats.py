@@ -278,6 +278,23 @@ def test_emotibit_falls_back_on_device_time_and_keeps_notes(write):
     assert read(path).eda_us.size == 160
 
 
+def test_a_damaged_lsl_marker_loses_neither_itself_nor_the_recording(write):
+    path = write("emotibit", rate_hz=15)
+    with path.open("a") as file:
+        file.write("7000,9,8,LM,1,100,LR,61.5,LM,61.5,LC,,LD,tone,\n")
+    assert read(path).markers == ((pytest.approx(2, abs=0.001), 0, "tone"),)
+
+
+def test_raw_emotibit_that_a_spreadsheet_saved_again(write):
+    path = write("emotibit", rate_hz=15)
+    text, eda_us = path.read_text(), read(path).eda_us.tolist()
+    path.write_text(text.replace("\n", ",,,\n"))
+    assert read(path).eda_us.tolist() == eda_us
+    path.write_text(text.replace(",", ";"))
+    with pytest.raises(ValueError, match="SD card"):
+        read(path)
+
+
 @pytest.mark.parametrize(("clock", "start_unix_s"), [(0, None), (START, START)])
 def test_parsed_emotibit(save, clock, start_unix_s):
     head = "LocalTimestamp,EmotiBitTimestamp,PacketNumber,DataLength,TypeTag,Version,Reliability"
