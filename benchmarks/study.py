@@ -17,11 +17,10 @@ import numpy as np
 import pandas as pd
 
 import poral
+from benchmarks.yardstick import RECORDINGS
 from poral.reference.model import ThirdOrder, Valve
 from poral.reference.simulate import simulate
 from poral.reference.units import Floats
-
-RECORDINGS = Path(__file__).resolve().parents[2] / "shared" / "recordings"
 
 NEUROKIT = """
 import sys

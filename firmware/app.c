@@ -1,4 +1,4 @@
-/* Answers requests, one at a time. hil/protocol.py is the other side. */
+/* Answers requests, one at a time. hil/device.py is the other side. */
 #include "app.h"
 
 #include "poral.h"

@@ -8,13 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from native import SANITIZE, STRICT, compile_c
 
 from poral.hil.image import write_sources
-from poral.hil.tools import MissingTool, run_tool
+from poral.hil.tools import MissingTool
 
 C_TESTS = Path(__file__).parent / "firmware"
-STRICT = ("-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror")
-SANITIZERS = ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -27,7 +26,7 @@ def skip_without_tool():
 
 def compile_here(folder, *arguments):
     """A program for this computer, under the sanitizers."""
-    run_tool("cc", "gcc", *STRICT, *SANITIZERS, "-I.", *arguments, "-o", "program", cwd=folder)
+    compile_c("-std=c99", *STRICT, *SANITIZE, "-I.", *arguments, "-o", "program", cwd=folder)
     return folder / "program"
 
 
@@ -35,12 +34,6 @@ def native_application(settings, folder):
     """The application, with standard input and output for its serial line."""
     write_sources(settings, folder)
     return compile_here(folder, "main.c", "app.c", "wire.c", "poral.c", C_TESTS / "posix_port.c")
-
-
-def feed(program, data, *arguments):
-    done = subprocess.run([program, *arguments], input=data, capture_output=True, timeout=100)
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout
 
 
 @contextmanager

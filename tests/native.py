@@ -1,4 +1,4 @@
-"""What the tests of the core share: strategies for its input, and a build with the sanitizers."""
+"""What the tests of C share: strategies for the core's input, and builds with the sanitizers."""
 
 import math
 import shutil
@@ -16,13 +16,13 @@ from poral.reference.sensor import SENSORS
 from poral.reference.settings import PROFILES, Settings
 
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
-SANITIZE = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+SANITIZE = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
-def compile_c(*arguments, compiler="cc"):
+def compile_c(*arguments, compiler="cc", cwd=None):
     if not shutil.which(compiler):
         pytest.skip(f"needs {compiler}")
-    done = subprocess.run([compiler, *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run([compiler, *arguments], capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0, done.stderr
 
 
@@ -35,13 +35,17 @@ def checked_program(folder, chosen, *flags):
     return folder / "run"
 
 
+def feed(program, data, *arguments):
+    done = subprocess.run([program, *arguments], input=data, capture_output=True, timeout=120)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
 def run_program(path, params, rows):
     given = (
         np.array(params).astype(np.int32).tobytes() + np.asarray(rows).astype(np.int32).tobytes()
     )
-    done = subprocess.run(path, input=given, capture_output=True, timeout=120)
-    assert done.returncode == 0, done.stderr.decode()
-    return [tuple(map(int, line.split())) for line in done.stdout.splitlines()]
+    return [tuple(map(int, line.split())) for line in feed(path, given).splitlines()]
 
 
 def between(low, high):

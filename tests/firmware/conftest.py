@@ -1,7 +1,8 @@
 from functools import partial
 
 import pytest
-from device_support import C_TESTS, compile_here, feed, skip_without_tool
+from device_support import C_TESTS, compile_here, skip_without_tool
+from native import feed
 
 from poral.hil.image import write_sources
 from poral.reference.settings import Settings

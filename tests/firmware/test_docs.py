@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from device_support import compile_here, feed
+from device_support import compile_here
+from native import feed
 
 from poral.cli import main
 from poral.reference.model import Valve

@@ -3,7 +3,8 @@ import zlib
 
 import numpy as np
 import pytest
-from device_support import feed, native_application
+from device_support import native_application
+from native import feed
 
 from poral.hil.device import Command, Kind
 from poral.hil.link import DONE, decode, encode
