@@ -110,7 +110,7 @@ class Problem:
             if personal or name != "valve":
                 loss += 0.1 * max(abs(scale - 1) - (0.12 if personal else 0.2), 0)
         quiet = sum(figures[name] for name in OWN if name.startswith("quiet"))
-        loss += (0.02 if personal else 0.35) * figures["quiet"] + 0.01 * quiet
+        loss += (0.02 if personal else 0.25) * figures["quiet"] + 0.01 * quiet
         loss += self.real_share * (0.01 * figures["limbs"] + 0.08 * figures["plain"])
         return loss + 2 * figures["alone"]
 
@@ -127,8 +127,8 @@ def moved(start, x):
         elif name == "echo_kept":
             values[name] = np.clip(1 - (1 - value) * np.exp(0.4 * step), 0.5, 0.985)
         else:
-            ceiling = {"fast_noise": 0.05, "slow_noise": 0.05}.get(name, 30)
-            floor = {"cut": 2.5, "sharpness": 0.05}.get(name, 1e-4)
+            ceiling = {"calm_cut": 8, "fast_noise": 0.05, "slow_noise": 0.05}.get(name, 30)
+            floor = {"cut": 2, "calm_cut": 3, "sharpness": 0.05}.get(name, 1e-4)
             values[name] = np.clip(value * np.exp(0.6 * step), floor, ceiling)
     return Tuning(*(float(f"{value:.3g}") for value in values.values()))
 

@@ -28,14 +28,17 @@ def jinja() -> Environment:
     )
 
 
-def _defines() -> dict[str, str]:
+def _defines() -> list[str]:
     """A value with a format is an int32 even where int has 16 bits."""
-    named = {n: getattr(fixed, n) for n in ("TOP_US_Q20", "ONE_Q18", "ONE_Q30")}
-    named |= {name: getattr(constants, name) for name in constants.__annotations__}
-    return {
-        name: f"INT32_C({value}){real}" if (real := real_value(name, value)) else str(value)
-        for name, value in named.items()
-    }
+    lines = []
+    for module in (fixed, constants):
+        for name, hint in module.__annotations__.items():
+            value, note = getattr(module, name), hint.__metadata__[0]
+            if real := real_value(name, value):
+                lines.append(f"{name} INT32_C({value}) /* {real}: {note} */")
+            else:
+                lines.append(f"{name} {value if value >= 0 else f'({value})'} /* {note} */")
+    return lines
 
 
 def context(settings: Settings, prefix: str) -> dict[str, Any]:

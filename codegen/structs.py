@@ -34,7 +34,8 @@ class Member:
 
     @property
     def real(self) -> str:
-        return "" if self.is_array else real_value(self.name, self.value)
+        real = "" if self.is_array else real_value(self.name, self.value)
+        return real and f" /* {real} */"
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class Layout:
 
 
 def real_value(name: str, value: int) -> str:
-    """A comment with the number that a fixed-point value stands for."""
+    """The number that a fixed-point value stands for, if its name gives a format."""
     bits = re.search(r"_q(\d+)$", name.lower())
-    return f" /* {value / 2 ** int(bits[1]):.4g} */" if bits else ""
+    return f"{value / 2 ** int(bits[1]):.3g}" if bits else ""
 
 
 def layout(instance: Any) -> Layout:

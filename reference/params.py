@@ -81,6 +81,7 @@ class Params:
     full_drive_q20: int = _member("the blurred drive, in noise SDs, that has a weight of 256")
     min_amplitude_us_q20: int = _member("the smallest burst that is reported")
     cut_q26: int = _member("noise SDs that a burst must exceed")
+    calm_cut_q26: int = _member("the same when there has been none for a while")
     echo_q26: int = _member("share of recent bursts that a new one must exceed")
     echo_kept_q26: int = _member("what is left of them after a tick", (0, 1 << COEFFICIENT))
     phasic_q26: tuple[int, ...] = _member("what a unit burst adds to the phasic modes", None)
@@ -163,6 +164,7 @@ def quantise(settings: Settings) -> Params:
         full_drive_q20=to_fixed(2 * math.sqrt(256 / tuning.sharpness), US),
         min_amplitude_us_q20=max(to_fixed(settings.min_amplitude_us, US), 1),
         cut_q26=to_fixed(tuning.cut, COEFFICIENT),
+        calm_cut_q26=to_fixed(tuning.calm_cut, COEFFICIENT),
         echo_q26=to_fixed(tuning.echo, COEFFICIENT),
         echo_kept_q26=to_fixed(tuning.echo_kept, COEFFICIENT),
         phasic_q26=_all_fixed(

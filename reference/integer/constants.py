@@ -1,43 +1,45 @@
-"""The constants that no setting changes. The generator prints each as a #define."""
+"""The constants that no setting changes. The generator prints each as a #define, with its note."""
 
-from typing import Final
+from typing import Annotated
 
 from poral.reference.integer.fixed import BURST, COEFFICIENT, DECAY, US, VARIANCE, WEIGHT, to_fixed
 from poral.reference.units import Flag
 
-# Inside the window, the top bit of the flags says that the step into a tick is unknown, and that
-# anything may have happened during it. It never reaches an output.
-UNLINKED: Final = 128
-UNSEEN: Final = int(Flag.MISSING | Flag.NO_CONTACT | Flag.SATURATED | Flag.SUSPECT)
-BROKEN: Final = UNLINKED | int(Flag.JUMP)
+_LOST = Flag.MISSING | Flag.NO_CONTACT | Flag.SATURATED | Flag.SUSPECT
 
-FIRST_NOISE_US_Q20: Final = to_fixed(0.01, US)
-FIRST_NOISE_TICKS: Final = 2  # what that guess is worth
-NO_BEND: Final = -1  # the noise is to be measured on the ticks, not on the input samples
-LEAST_NOISE_US_Q20: Final = to_fixed(0.0004, US)
-NOISE_TICKS: Final = 32  # memory of the noise estimate
-ACTIVITY_SHIFT: Final = 5  # and of the mean step, as a power of two
-STUCK_ACTIVITY_US_Q20: Final = to_fixed(0.004, US)  # a calmer signal may really stand still
-RAIL_US_Q20: Final = to_fixed(24, US)  # but not one this high
-GLIDE_US_Q20: Final = 8  # a signal that made changes this small has glided to a halt
-LARGEST_QUANTUM_US_Q20: Final = to_fixed(0.1, US)
+UNLINKED: Annotated[int, "a flag inside the window: anything may have happened in the step"] = 128
+UNSEEN: Annotated[int, "the flags of a tick whose value says nothing"] = _LOST.value
+BROKEN: Annotated[int, "the flags of a tick whose step says nothing"] = UNLINKED | Flag.JUMP.value
 
-LARGEST_STEP_US_Q20: Final = to_fixed(4, US)  # above the steepest response, and bounds the smoother
-JUMP_TICKS: Final = 3  # how far back the rise of a spike is looked for
-RISE_TICKS: Final = 8  # and the rise of a response
-SMALL_JUMP_US_Q20: Final = to_fixed(0.05, US)  # is left out of the fit, but spoils no tick
-PLATEAU_TICKS: Final = 240  # how long a jump is remembered, so that the jump back cancels it
-TRUSTED_TICKS: Final = PLATEAU_TICKS - 36  # the level is doubted until only this many are left
-PLATEAU_SHIFT: Final = 4  # a plateau is more than 1 / 2^this away from the level before it
+FIRST_NOISE_US_Q20: Annotated[int, "the noise before any is seen"] = to_fixed(0.01, US)
+FIRST_NOISE_TICKS: Annotated[int, "what that guess is worth"] = 2
+LEAST_NOISE_US_Q20: Annotated[int, "no sensor is quieter"] = to_fixed(0.0004, US)
+NOISE_TICKS: Annotated[int, "the noise estimate's memory"] = 32
+ACTIVITY_SHIFT: Annotated[int, "the mean step's memory, as a power of two"] = 5
+NO_BEND: Annotated[int, "measure the noise on the ticks, not on the input samples"] = -1
+LARGEST_QUANTUM_US_Q20: Annotated[int, "a larger change is no ADC step"] = to_fixed(0.1, US)
 
-WEIGHT_SHIFT: Final = DECAY + VARIANCE - BURST - WEIGHT  # lines q burst up with A P A'
-GAIN_SHIFT: Final = COEFFICIENT - VARIANCE
-FIRST_VARIANCE_TICKS: Final = 256  # the modes start with this many ticks' worth of their noise
-LARGEST_DRIVE_US_Q20: Final = to_fixed(64, US) - 1
-LARGEST_PHASIC_US_Q20: Final = to_fixed(512, US) - 1
+STUCK_ACTIVITY_US_Q20: Annotated[int, "a calmer signal may stand still"] = to_fixed(0.004, US)
+RAIL_US_Q20: Annotated[int, "but not one this high"] = to_fixed(24, US)
+GLIDE_US_Q20: Annotated[int, "after changes this small, it has glided to a halt"] = 8
 
-BURST_GAP_TICKS: Final = 3
-BURST_TAIL_TICKS: Final = 4
+LARGEST_STEP_US_Q20: Annotated[int, "steeper than any response"] = to_fixed(4, US)
+JUMP_TICKS: Annotated[int, "how far back the rise of a spike is looked for"] = 3
+RISE_TICKS: Annotated[int, "and the rise of a response"] = 8
+SMALL_JUMP_US_Q20: Annotated[int, "a smaller jump spoils no tick"] = to_fixed(0.05, US)
+PLATEAU_TICKS: Annotated[int, "how long the level before a jump is remembered"] = 240
+TRUSTED_TICKS: Annotated[int, "the new level is doubted until this is left"] = PLATEAU_TICKS - 36
+PLATEAU_SHIFT: Annotated[int, "if it is over 1 / 2^this away"] = 4
 
-TONIC_SHIFT: Final = 3  # gains of the tonic curve's tracker, as powers of two
-TONIC_SLOPE_SHIFT: Final = 9
+WEIGHT_SHIFT: Annotated[int, "lines q burst up with A P A'"] = DECAY + VARIANCE - BURST - WEIGHT
+GAIN_SHIFT: Annotated[int, "from a gain to a covariance"] = COEFFICIENT - VARIANCE
+FIRST_VARIANCE_TICKS: Annotated[int, "the modes start with this many ticks of their noise"] = 256
+LARGEST_DRIVE_US_Q20: Annotated[int, "sums of drives then fit"] = to_fixed(64, US) - 1
+LARGEST_PHASIC_US_Q20: Annotated[int, "and sums of phasic modes"] = to_fixed(512, US) - 1
+
+BURST_GAP_TICKS: Annotated[int, "from one burst to the next, at least"] = 3
+BURST_TAIL_TICKS: Annotated[int, "how far after its peak a burst's drive counts"] = 4
+ALERT_TICKS: Annotated[int, "this long after a burst or a break, the skin counts as calm"] = 160
+
+TONIC_SHIFT: Annotated[int, "the tonic curve takes 1 / 2^this of what it missed"] = 3
+TONIC_SLOPE_SHIFT: Annotated[int, "and its slope takes 1 / 2^this"] = 9

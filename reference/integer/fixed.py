@@ -1,5 +1,7 @@
 """The number formats, and the only places where the integer model rounds or narrows."""
 
+from typing import Annotated
+
 US = 20  # conductance, in uS: up to 128 comes in, and the rest is headroom
 COEFFICIENT = 26  # constants and gains, up to 32
 DECAY = 31  # the entries of A, under 1
@@ -9,10 +11,10 @@ BURST = 25  # the covariance of a unit burst, up to 64
 SHARE = 30  # an input sample's share of a tick
 
 NO_SAMPLE = -(2**31)
-TOP_US_Q20 = (128 << US) - 1
+TOP_US_Q20: Annotated[int, "the largest conductance"] = (128 << US) - 1
 ONE_Q26 = 1 << COEFFICIENT
-ONE_Q18 = 1 << VARIANCE
-ONE_Q30 = 1 << SHARE
+ONE_Q18: Annotated[int, "the variance of the noise"] = 1 << VARIANCE
+ONE_Q30: Annotated[int, "a whole tick"] = 1 << SHARE
 
 
 def fit(value: int) -> int:

@@ -1,6 +1,7 @@
 """From the drive to bursts and curves, as ticks leave the window. The twin of release.c.j2."""
 
 from poral.reference.integer.constants import (
+    ALERT_TICKS,
     BROKEN,
     BURST_GAP_TICKS,
     BURST_TAIL_TICKS,
@@ -106,16 +107,18 @@ def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
     c = k + 1  # the drive of a tick is an impulse at the tick before
     flags = state.flags[k]
     next_flags = state.flags[c] if c <= state.ticks else UNLINKED
-    threshold_q46 = noise(state) * params.cut_q26 + state.echo_us_q20 * params.echo_q26
+    cut_q26 = params.cut_q26 if state.alert_ticks else params.calm_cut_q26
+    too_soon = state.alert_ticks > ALERT_TICKS - BURST_GAP_TICKS
+    threshold_q46 = noise(state) * cut_q26 + state.echo_us_q20 * params.echo_q26
     threshold_us_q20 = max(fit(threshold_q46 >> COEFFICIENT), params.min_amplitude_us_q20)
     burst_us_q20, offset_q6 = _peak_area(state, c), 0
-    if flags or next_flags & UNLINKED or state.barred_ticks or burst_us_q20 < threshold_us_q20:
+    if flags or next_flags & UNLINKED or too_soon or burst_us_q20 < threshold_us_q20:
         burst_us_q20 = 0
     elif not state.flags[k - 1] | next_flags:  # a burst's time never lies in a flagged tick
         offset_q6 = _offset(state, c)
     if burst_us_q20 or flags & UNLINKED:
-        state.barred_ticks = BURST_GAP_TICKS
-    state.barred_ticks = max(state.barred_ticks - 1, 0)
+        state.alert_ticks = ALERT_TICKS
+    state.alert_ticks = max(state.alert_ticks - 1, 0)
     echo_us_q20 = scale(state.echo_us_q20, params.echo_kept_q26) + burst_us_q20
     state.echo_us_q20 = saturate(echo_us_q20, TOP_US_Q20)
 
