@@ -119,7 +119,7 @@ def is_quiet(case):
     return hasattr(case, "burst_times_s") and case.burst_times_s.size == 0
 
 
-def moved(start, x):
+def moved(start, x, tiny):
     values = {}
     for (name, value), step in zip(start._asdict().items(), x, strict=True):
         if name in SIGNED:
@@ -127,7 +127,9 @@ def moved(start, x):
         elif name == "echo_kept":
             values[name] = np.clip(1 - (1 - value) * np.exp(0.4 * step), 0.5, 0.985)
         else:
-            ceiling = {"calm_cut": 8, "fast_noise": 0.05, "slow_noise": 0.05}.get(name, 30)
+            ceiling = {"calm_cut": 10 if tiny else 7, "fast_noise": 0.05, "slow_noise": 0.05}.get(
+                name, 30
+            )
             floor = {"cut": 2, "calm_cut": 3, "sharpness": 0.05}.get(name, 1e-4)
             values[name] = np.clip(value * np.exp(0.6 * step), floor, ceiling)
     return Tuning(*(float(f"{value:.3g}") for value in values.values()))
@@ -141,13 +143,13 @@ def main():
     parser.add_argument("--generations", type=int, default=50)
     args = parser.parse_args()
     problem = Problem(args.profile, args.model, args.personal)
-    start = TUNINGS[problem.key]
+    start, tiny = TUNINGS[problem.key], args.profile == "tiny"
     options = {"seed": 1, "verbose": -9, "popsize": 14}
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.6, options)
     for _ in range(args.generations):
         tried = search.ask()
-        search.tell(tried, [problem.loss(moved(start, x)) for x in tried])
-    best = min(start, moved(start, search.result.xfavorite), key=problem.loss)
+        search.tell(tried, [problem.loss(moved(start, x, tiny)) for x in tried])
+    best = min(start, moved(start, search.result.xfavorite, tiny), key=problem.loss)
     print(f"    {problem.key}: Tuning{tuple(best)},".replace("'", '"'))
     for name, value in problem.figures(best).items():
         print(name, np.round(value, 3), end="; ")

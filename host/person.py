@@ -49,10 +49,9 @@ class Person:
             if content["format"] != FORMAT:
                 raise ValueError(f"its format is {content['format']!r}")
             if (version := content["format_version"]) != FORMAT_VERSION:
-                raise ValueError(
-                    f"it has format version {version!r} and this poral reads {FORMAT_VERSION}; "
-                    "a newer file needs a newer poral"
-                )
+                newer = isinstance(version, int) and version > FORMAT_VERSION
+                advice = "it needs a newer poral" if newer else f"it should be {FORMAT_VERSION}"
+                raise ValueError(f"its format_version is {version!r}: {advice}")
             if not isinstance(content["fitted"], bool):
                 raise ValueError('"fitted" must be true or false')
             shape = shape_from(content["model"], content["shape"])

@@ -151,6 +151,9 @@ def shape_from(model: str, constants: dict[str, Any]) -> Model:
         raise ValueError(f"there is no model {model!r}")
     kind = MODELS[model]
     values = {field.name: constants[field.name] for field in fields(kind)}
+    for name, value in values.items():
+        if name != "coefficients" and not isinstance(value, int | float):
+            raise ValueError(f"{name} must be a number, not {value!r}")
     if "coefficients" in values:
         values["coefficients"] = tuple(values["coefficients"])
     return kind(**values)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from poral.reference.integer.constants import SHOW_TICKS
 from poral.reference.integer.fixed import (
     BURST,
     COEFFICIENT,
@@ -37,6 +38,7 @@ JUMP_NOISES = 4.5
 JUMP_LEVEL = 0.003
 JUMP_US = 0.01
 STUCK_TICKS = 8
+SHOWN = 0.2  # share of a burst's amplitude by which the signal must soon rise, unless it is slow
 
 _NATURAL = (0, 2**31 - 1)
 
@@ -82,6 +84,7 @@ class Params:
     min_amplitude_us_q20: int = _member("the smallest burst that is reported")
     cut_q26: int = _member("noise SDs that a burst must exceed")
     calm_cut_q26: int = _member("the same when there has been none for a while")
+    shown_q26: int = _member("share of its amplitude by which the signal must rise")
     echo_q26: int = _member("share of recent bursts that a new one must exceed")
     echo_kept_q26: int = _member("what is left of them after a tick", (0, 1 << COEFFICIENT))
     phasic_q26: tuple[int, ...] = _member("what a unit burst adds to the phasic modes", None)
@@ -142,6 +145,8 @@ def quantise(settings: Settings) -> Params:
     whole, fraction_q31 = divmod(round(tick_samples * 2**31), 2**31)
     sample_ticks = max(1 / tick_samples, 1)  # over 1 where ticks are interpolated
     dynamics = quantise_dynamics(shape, tuning)
+    poles, residues = shape.modes()
+    early_rise = (residues @ np.exp(poles * SHOW_TICKS / TICK_HZ)).real / shape.peak
     return Params(
         tick_samples=whole,
         tick_samples_q31=fraction_q31,
@@ -165,6 +170,7 @@ def quantise(settings: Settings) -> Params:
         min_amplitude_us_q20=max(to_fixed(settings.min_amplitude_us, US), 1),
         cut_q26=to_fixed(tuning.cut, COEFFICIENT),
         calm_cut_q26=to_fixed(tuning.calm_cut, COEFFICIENT),
+        shown_q26=to_fixed(min(SHOWN, early_rise / 2), COEFFICIENT),
         echo_q26=to_fixed(tuning.echo, COEFFICIENT),
         echo_kept_q26=to_fixed(tuning.echo_kept, COEFFICIENT),
         phasic_q26=_all_fixed(

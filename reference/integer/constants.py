@@ -39,7 +39,12 @@ LARGEST_PHASIC_US_Q20: Annotated[int, "and sums of phasic modes"] = to_fixed(512
 
 BURST_GAP_TICKS: Annotated[int, "from one burst to the next, at least"] = 3
 BURST_TAIL_TICKS: Annotated[int, "how far after its peak a burst's drive counts"] = 4
-ALERT_TICKS: Annotated[int, "this long after a burst or a break, the skin counts as calm"] = 160
+ALERT_TICKS: Annotated[int, "this long after a burst, the skin counts as calm"] = 160
+SHOW_TICKS: Annotated[int, "a burst must show in the signal within this long"] = 4
+SHOW_FALLS: Annotated[int, "steps by which an earlier response falls meanwhile"] = 3
+SHOW_NOISES: Annotated[int, "noise SDs by which it may fail to"] = 3
+SHOW_JUMP_SHIFT: Annotated[int, "1 / 2^this of a jump up may have leaked into the drive"] = 6
+RELEARN_Q18: Annotated[int, "variance that frees the tonic's slope"] = to_fixed(16, VARIANCE)
 
 TONIC_SHIFT: Annotated[int, "the tonic curve takes 1 / 2^this of what it missed"] = 3
 TONIC_SLOPE_SHIFT: Annotated[int, "and its slope takes 1 / 2^this"] = 9

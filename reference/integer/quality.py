@@ -72,9 +72,6 @@ def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
         counted_us_q20 = step_into(state, j) >> ACTIVITY_SHIFT
         state.activity_us_q20 = max(state.activity_us_q20 - counted_us_q20, 0)
         j -= 1
-    if j < min(state.smoothed, k - 1):  # a pass took the rise for real: start its drive afresh
-        for i in range(max(j - JUMP_TICKS, 1), k):
-            state.drive_us_q20[i] = 2 * noise(state)
     if j == k - 1 or step_us_q20 < -(limit_us_q20 >> 1):
         state.flags[k] |= _JUMP
 

@@ -9,6 +9,11 @@ from poral.reference.integer.constants import (
     LARGEST_PHASIC_US_Q20,
     PLATEAU_SHIFT,
     PLATEAU_TICKS,
+    RELEARN_Q18,
+    SHOW_FALLS,
+    SHOW_JUMP_SHIFT,
+    SHOW_NOISES,
+    SHOW_TICKS,
     SMALL_JUMP_US_Q20,
     TONIC_SHIFT,
     TONIC_SLOPE_SHIFT,
@@ -52,10 +57,27 @@ def _peak_area(state: State, c: int) -> int:
 
 
 def _offset(state: State, c: int) -> int:
-    """An impulse half-way between two ticks tilts the blur by 2/3 of its peak."""
-    here = blur(state, c)
-    tilt = max(blur(state, c + 1) - blur(state, c - 1), -here)
-    return clamp((tilt + here) // (here // 48 + 1) - 48, -31, 31)
+    """An impulse half-way between two ticks tilts the drive by a third of its blur."""
+    tilt = state.drive_us_q20[c + 1] - state.drive_us_q20[c - 1]
+    offset_q6 = min(abs(tilt) // (blur(state, c) // 96 + 1), 31)
+    return offset_q6 if tilt > 0 else -offset_q6
+
+
+def _shows(state: State, params: Params, k: int, area_us_q20: int) -> bool:
+    """Whether the signal rises for a burst at tick k.
+
+    If not, the filter has taken some fall for the tonic's slope and is holding the level up with
+    bursts, so it has to learn that slope again.
+    """
+    lack_us_q20 = scale(area_us_q20, params.shown_q26)
+    if state.echo_us_q20:
+        lack_us_q20 += SHOW_FALLS * min(step_into(state, k), 0)
+    for j in range(k + 1, min(k + SHOW_TICKS, state.ticks) + 1):
+        step_us_q20 = step_into(state, j)
+        lack_us_q20 += step_us_q20 >> SHOW_JUMP_SHIFT if state.flags[j] & BROKEN else -step_us_q20
+    if lack_us_q20 > 0:
+        state.filter.mode_mode_q18[-1] = max(state.filter.mode_mode_q18[-1], RELEARN_Q18)
+    return lack_us_q20 <= SHOW_NOISES * noise(state)
 
 
 def _final_flags(state: State, k: int, burst_us_q20: int) -> int:
@@ -105,22 +127,27 @@ def _tonic(state: State, k: int, phasic_us_q20: int) -> int:
 
 def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
     c = k + 1  # the drive of a tick is an impulse at the tick before
-    flags = state.flags[k]
-    next_flags = state.flags[c] if c <= state.ticks else UNLINKED
+    area_us_q20, burst_us_q20, offset_q6 = _peak_area(state, c), 0, 0
     cut_q26 = params.cut_q26 if state.alert_ticks else params.calm_cut_q26
-    too_soon = state.alert_ticks > ALERT_TICKS - BURST_GAP_TICKS
     threshold_q46 = noise(state) * cut_q26 + state.echo_us_q20 * params.echo_q26
     threshold_us_q20 = max(fit(threshold_q46 >> COEFFICIENT), params.min_amplitude_us_q20)
-    burst_us_q20, offset_q6 = _peak_area(state, c), 0
-    if flags or next_flags & UNLINKED or too_soon or burst_us_q20 < threshold_us_q20:
-        burst_us_q20 = 0
-    elif not state.flags[k - 1] | next_flags:  # a burst's time never lies in a flagged tick
-        offset_q6 = _offset(state, c)
-    if burst_us_q20 or flags & UNLINKED:
-        state.alert_ticks = ALERT_TICKS
     state.alert_ticks = max(state.alert_ticks - 1, 0)
+    if (
+        area_us_q20 >= threshold_us_q20
+        and not state.flags[k]
+        and state.alert_ticks < ALERT_TICKS - BURST_GAP_TICKS
+        and c <= state.ticks
+        and not state.flags[c] & UNLINKED
+        and _shows(state, params, k, area_us_q20)
+    ):
+        burst_us_q20 = area_us_q20
+        if not state.flags[k - 1] | state.flags[c]:  # its time stays out of flagged ticks
+            offset_q6 = _offset(state, c)
+        state.alert_ticks = ALERT_TICKS - 1
+    if state.flags[k] & UNLINKED:
+        state.rising = 0  # a burst must have its whole rise after a break
     echo_us_q20 = scale(state.echo_us_q20, params.echo_kept_q26) + burst_us_q20
-    state.echo_us_q20 = saturate(echo_us_q20, TOP_US_Q20)
+    state.echo_us_q20 = min(echo_us_q20, TOP_US_Q20)
 
     phasic_us_q20 = _phasic(state, params, zeros, k)
     place_q32 = state.tick_q32 - (state.ticks + 1 - k) * tick_length_q32(params)

@@ -70,7 +70,7 @@ class State:
     noise_ticks: int = _member("uint8_t", "how many the noise estimate rests on")
     still_ticks: int = _member("uint8_t", "how long the signal has not moved")
     plateau_ticks: int = _member("uint8_t", "how much longer that level is remembered")
-    alert_ticks: int = _member("uint8_t", "counts down from the last burst or break")
+    alert_ticks: int = _member("uint8_t", "counts down from the last burst")
     rising: int = _member("uint8_t", "whether the drive is on its way to a peak")
 
 

@@ -152,3 +152,23 @@ def test_a_ten_bit_staircase_is_not_read_as_bursts(profile):
     result = poral.analyze(np.round(climb_us / 0.0244) * 0.0244, 4, profile=profile)
     assert result.events.size == 0
     assert result.valid.all()
+
+
+@every_profile
+@pytest.mark.parametrize(("level_us", "fall_us", "tau_s"), [(5, 0.3, 2), (5, 3, 2), (100, 20, 3)])
+def test_a_steep_fall_from_the_start_has_no_bursts(profile, level_us, fall_us, tau_s):
+    eda_us = level_us + fall_us * np.exp(-np.arange(800) / 4 / tau_s)
+    assert poral.analyze(eda_us, 4, profile=profile).events.size == 0
+
+
+@every_profile
+@pytest.mark.parametrize("params", [None, poral.Person(poral.Valve(2.5, 3.4, 20, 0.37))])
+@pytest.mark.parametrize("width_s", [0.5, 1])
+def test_a_smooth_dip_starts_no_train_of_bursts(profile, params, width_s):
+    """Its way back up looks like a response, but the flat signal after it must not."""
+    eda_us = 14 - 0.2 * width_s * np.exp(-(((np.arange(800) / 4 - 100) / width_s) ** 2))
+    eda_us += np.random.default_rng(0).normal(0, 0.001, 800)
+    result = poral.analyze(eda_us, 4, profile=profile, params=params)
+    assert result.events.size <= 5
+    assert np.all(np.abs(result.events["time_s"] - 100) < 10)
+    assert result.tonic_us[480:] == pytest.approx(14, abs=0.05)

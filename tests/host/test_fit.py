@@ -119,7 +119,7 @@ def test_format_version_1_opens(tmp_path, encoding):
         (VERSION_1.replace('version": 1', 'version": 2'), "newer"),
         (VERSION_1.replace('"eta"', '"etta"'), "lacks 'eta'"),
         (VERSION_1.replace("1.5", "NaN"), "tau_rise_s"),
-        (VERSION_1.replace("1.5", '"1.5"'), "not a usable"),
+        (VERSION_1.replace("1.5", '"1.5"'), "tau_rise_s must be a number"),
         (VERSION_1.replace('"valve"', '"other"'), "no model"),
     ],
 )

@@ -69,7 +69,7 @@ def test_reweighting_makes_the_drive_sparse():
 class FloatTwin:
     """Stands beside each integer pass with its own filter and drive, so that any drift adds up.
 
-    Only the samples, the flags and the noise estimate are shared.
+    Only the samples, the flags, the noise estimate and the call to relearn the slope are shared.
     """
 
     def __init__(self, chosen):
@@ -82,6 +82,8 @@ class FloatTwin:
 
     def smooth(self, state, params, zeros, profile, keep_tick):
         ticks, old = state.ticks, state.smoothed
+        if state.filter.mode_mode_q18[-1] == constants.RELEARN_Q18:  # set as ticks were released
+            self.start.p[-1, -1] = constants.RELEARN_Q18 / 2**18
         flags = np.array(state.flags[1 : ticks + 1])
         unlinked, broken = flags & constants.UNLINKED != 0, flags & constants.BROKEN != 0
         sd_us = (noise(state) + self.tuning.misfit * state.activity_us_q20) / 2**20
