@@ -24,6 +24,6 @@ ffi.set_source(
     "poral._native",
     f'#define SOURCE_SHA256 "{extension.digest()}"\n{extension.declarations()}',
     sources=[str(folder / name) for name in files if name.endswith("_host.c")],
-    extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
+    extra_compile_args=[] if sys.platform == "win32" else ["-O2", "-fvisibility=hidden"],
     py_limited_api=True,
 )

@@ -127,7 +127,7 @@ def moved(start, x, tiny):
         elif name == "echo_kept":
             values[name] = np.clip(1 - (1 - value) * np.exp(0.4 * step), 0.5, 0.985)
         else:
-            ceiling = {"calm_cut": 10 if tiny else 7, "fast_noise": 0.05, "slow_noise": 0.05}.get(
+            ceiling = {"calm_cut": 10 if tiny else 6, "fast_noise": 0.05, "slow_noise": 0.05}.get(
                 name, 30
             )
             floor = {"cut": 2, "calm_cut": 3, "sharpness": 0.05}.get(name, 1e-4)

@@ -11,6 +11,7 @@ from poral.result import Result
 
 EVENT = np.dtype([("time_s", float), ("amplitude_us", float)])
 US_STEP = 2.0**-US
+_CURVES = ("eda_us_q20", "tonic_us_q20", "phasic_us_q20", "driver_us_q20", "threshold_us_q20")
 
 
 def bursts_in(outputs: Outputs) -> tuple[Floats, Floats]:
@@ -33,16 +34,19 @@ def to_result(
         amplitudes_us,
     )
     flags = outputs["flags"].copy()
-    eda_us = outputs["eda_us_q20"] * US_STEP
+    curves = np.empty((len(_CURVES), outputs.size))  # one block causes fewer page faults
+    for curve, name in zip(curves, _CURVES, strict=True):
+        np.multiply(outputs[name], US_STEP, out=curve)
+    eda_us, tonic_us, phasic_us, driver, threshold_us = curves
     eda_us[flags & Flag.MISSING.value != 0] = np.nan
     return Result(
         events=events,
         time_s=start_s + np.arange(first_tick, first_tick + outputs.size, dtype=float) * TICK_S,
         eda_us=eda_us,
-        tonic_us=outputs["tonic_us_q20"] * US_STEP,
-        phasic_us=outputs["phasic_us_q20"] * US_STEP,
-        driver=outputs["driver_us_q20"] * US_STEP,
-        threshold_us=outputs["threshold_us_q20"] * US_STEP,
+        tonic_us=tonic_us,
+        phasic_us=phasic_us,
+        driver=driver,
+        threshold_us=threshold_us,
         flags=flags,
         shape=settings.shape,
         settings={

@@ -74,7 +74,10 @@ def _shows(state: State, params: Params, k: int, area_us_q20: int) -> bool:
         lack_us_q20 += SHOW_FALLS * min(step_into(state, k), 0)
     for j in range(k + 1, min(k + SHOW_TICKS, state.ticks) + 1):
         step_us_q20 = step_into(state, j)
-        lack_us_q20 += step_us_q20 >> SHOW_JUMP_SHIFT if state.flags[j] & BROKEN else -step_us_q20
+        if state.flags[j] & BROKEN:
+            lack_us_q20 += max(step_us_q20, 0) >> SHOW_JUMP_SHIFT
+        else:
+            lack_us_q20 -= step_us_q20
     if lack_us_q20 > 0:
         state.filter.mode_mode_q18[-1] = max(state.filter.mode_mode_q18[-1], RELEARN_Q18)
     return lack_us_q20 <= SHOW_NOISES * noise(state)

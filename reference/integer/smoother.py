@@ -128,7 +128,7 @@ def smooth(state: State, params: Params, zeros: Pattern, profile: Profile, keep_
         r_eda = fit(error_us_q20 + fit(kept >> COEFFICIENT - dropped))
         r_mode = [fit(r + r_eda) for r in r_mode]
         drive_us_q20 = 0
-        if weight_q8 and not state.flags[k] & UNLINKED:
+        if not state.flags[k] & UNLINKED:
             along_b = fit(_dot(dynamics.readout_q26, r_mode) >> COEFFICIENT)
             drive_us_q20 = saturate(fit(along_b * weight_q8 >> WEIGHT), LARGEST_DRIVE_US_Q20)
         state.drive_us_q20[k] = drive_us_q20
