@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from poral.curves import to_result
 from poral.engine import Engine
-from poral.fitting import QUICK_STEPS, learn
+from poral.fitting import QUICK, learn
 from poral.hindsight import flag_in_hindsight
 from poral.inputs import Spans, checked_source
 from poral.person import Person, settings_for
@@ -38,7 +38,7 @@ def analyze(
         profile, recording.rate_hz, model, params, min_amplitude_us, contact_floor_us
     )
     if profile == "offline" and params is None:
-        own, _ = learn([source], model, contact_floor_us, QUICK_STEPS)
+        own, _ = learn([source], model, contact_floor_us, QUICK)
         if own is not None:
             settings = replace(settings, shape=own, personal=True)
     outputs = Engine(settings).run_to_end(source.pieces())

@@ -34,14 +34,16 @@ def to_result(
         amplitudes_us,
     )
     flags = outputs["flags"].copy()
-    curves = np.empty((len(_CURVES), outputs.size))  # one block causes fewer page faults
-    for curve, name in zip(curves, _CURVES, strict=True):
+    curves = np.empty((len(_CURVES) + 1, outputs.size))  # one block causes fewer page faults
+    for curve, name in zip(curves, _CURVES, strict=False):
         np.multiply(outputs[name], US_STEP, out=curve)
-    eda_us, tonic_us, phasic_us, driver, threshold_us = curves
+    eda_us, tonic_us, phasic_us, driver, threshold_us, time_s = curves
+    np.multiply(np.arange(outputs.size, dtype=np.int32), TICK_S, out=time_s)
+    time_s += start_s + first_tick * TICK_S
     eda_us[flags & Flag.MISSING.value != 0] = np.nan
     return Result(
         events=events,
-        time_s=start_s + np.arange(first_tick, first_tick + outputs.size, dtype=float) * TICK_S,
+        time_s=time_s,
         eda_us=eda_us,
         tonic_us=tonic_us,
         phasic_us=phasic_us,

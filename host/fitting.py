@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,9 +20,15 @@ from poral.reference.settings import CONTACT_FLOOR_US, Settings
 from poral.reference.units import TICK_HZ
 
 BLOCK_TICKS = 60 * TICK_HZ
-MOST_BLOCKS = 10  # more adds little, and the fit's time stays bounded
-QUICK_STEPS = (2, 1)  # in each round; enough to find the bursts
-THOROUGH_STEPS = (3, 3, 3)  # where the constants themselves are wanted
+
+
+class Effort(NamedTuple):
+    blocks: int  # of the recordings' best; more adds little, and the time stays bounded
+    steps: tuple[int, ...]  # of Fisher scoring, in each round
+
+
+QUICK = Effort(5, (2, 1))  # enough to find the bursts
+THOROUGH = Effort(15, (3, 3, 3))  # where the constants themselves are wanted
 
 Excerpt = tuple[Source, int, int | None]  # from this sample to that
 
@@ -55,7 +61,9 @@ def gather(
     )
 
 
-def _best_excerpts(sources: list[Source], runs: list[tuple[Outputs, Int32s]]) -> list[Excerpt]:
+def _best_excerpts(
+    sources: list[Source], runs: list[tuple[Outputs, Int32s]], count: int
+) -> list[Excerpt]:
     """The minutes with the most clear bursts and the fewest flags; neighbours are joined."""
     ranked = []
     for index, (outputs, scales_us_q20) in enumerate(runs):
@@ -65,10 +73,10 @@ def _best_excerpts(sources: list[Source], runs: list[tuple[Outputs, Int32s]]) ->
         # The root keeps a crowd of small bursts, which may be motion, from winning outright.
         worth = np.sqrt(np.bincount(at // BLOCK_TICKS, clarity**2, blocks))
         worth /= 1 + np.bincount(np.flatnonzero(outputs["flags"]) // BLOCK_TICKS, minlength=blocks)
-        best = np.argsort(-worth, kind="stable")[:MOST_BLOCKS]
+        best = np.argsort(-worth, kind="stable")[:count]
         ranked += [(-worth[block], index, block) for block in best.tolist()]
     excerpts: list[Excerpt] = []
-    for index, block in sorted(entry[1:] for entry in sorted(ranked)[:MOST_BLOCKS]):
+    for index, block in sorted(entry[1:] for entry in sorted(ranked)[:count]):
         source = sources[index]
         start, stop = (
             int(n * BLOCK_TICKS / TICK_HZ * source.recording.rate_hz) for n in (block, block + 1)
@@ -80,21 +88,23 @@ def _best_excerpts(sources: list[Source], runs: list[tuple[Outputs, Int32s]]) ->
 
 
 def learn(
-    sources: list[Source], model: str | None, contact_floor_us: float, steps: tuple[int, ...]
+    sources: list[Source], model: str | None, contact_floor_us: float, effort: Effort
 ) -> tuple[Model | None, list[Excerpt]]:
     """The person's shape, if there are enough responses, and what it was learnt from."""
     usual = population_shape(model)
     excerpts: list[Excerpt] = [(source, 0, None) for source in sources]
     ticks = sum(s.recording.eda_us.size / s.recording.rate_hz for s in sources) * TICK_HZ
-    if ticks > MOST_BLOCKS * BLOCK_TICKS:
-        excerpts = _best_excerpts(sources, _run(excerpts, "tiny", usual, False, contact_floor_us))
+    if ticks > effort.blocks * BLOCK_TICKS:
+        excerpts = _best_excerpts(
+            sources, _run(excerpts, "tiny", usual, False, contact_floor_us), effort.blocks
+        )
     first = gather(excerpts, usual, False, contact_floor_us)
     detect = partial(gather, excerpts, personal=True, contact_floor_us=contact_floor_us)
-    return fit_shape(first, detect, innovations, model, steps), excerpts
+    return fit_shape(first, detect, innovations, model, effort.steps), excerpts
 
 
 def _by_likelihood(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:
-    own, excerpts = learn(sources, model, contact_floor_us, THOROUGH_STEPS)
+    own, excerpts = learn(sources, model, contact_floor_us, THOROUGH)
     shape, fitted = own or population_shape(model), own is not None
     return Person(
         shape, fitted, r_squared(gather(excerpts, shape, fitted, contact_floor_us), shape)

@@ -12,7 +12,7 @@ from poral.reference.units import TICK_S, Floats, require_within
 
 Complexes = NDArray[np.complex128]
 
-_PEAK_SEARCH_S = np.geomspace(0.2, 40, 160)
+_PEAK_SEARCH_S = np.geomspace(0.2, 40, 160)[:, None]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ class Model(ABC):
         poles, residues = self.modes()
         # The peak comes after the burst has ended, where its width only scales each mode.
         weights = residues * np.exp((poles * self.burst_sd_s) ** 2 / 2)
-        return float((np.exp(np.outer(_PEAK_SEARCH_S, poles)) @ weights).real.max())
+        return float(
+            (np.exp(_PEAK_SEARCH_S * (poles if poles[0].imag else poles.real)) @ weights).real.max()
+        )
 
     def response(self, time_s: ArrayLike, derivative: int = 0) -> Floats:
         """The response to a burst at time zero, scaled to peak at 1, or a derivative of it."""

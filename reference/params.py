@@ -16,6 +16,7 @@ from poral.reference.integer.fixed import (
     US,
     VARIANCE,
     WEIGHT,
+    fit,
     to_fixed,
 )
 from poral.reference.model import Model
@@ -106,7 +107,8 @@ def words(struct: Params | Dynamics | SensorParams) -> list[int]:
 
 
 def _all_fixed(values: list[float], bits: int) -> tuple[int, ...]:
-    return tuple([to_fixed(value, bits) for value in values])
+    one = 1 << bits
+    return tuple([fit(round(value * one)) for value in values])
 
 
 def quantise_dynamics(shape: Model, tuning: Tuning) -> Dynamics:
