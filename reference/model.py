@@ -108,7 +108,8 @@ class Valve(Model):
     def phasic_residues(self) -> Complexes:
         """The whole rise, fading at the fast rate. The paper's x2 leaves the share eta of the rise
         to the tonic curve, which then steps up at every burst."""
-        return self.modes()[1][:1] * np.array([1, -1, 0], dtype=complex)
+        rise = self.modes()[1][0]
+        return np.array([rise, -rise, 0])
 
 
 @dataclass(frozen=True)

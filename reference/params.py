@@ -148,7 +148,7 @@ def quantise(settings: Settings) -> Params:
     sample_ticks = max(1 / tick_samples, 1)  # over 1 where ticks are interpolated
     dynamics = quantise_dynamics(shape, tuning)
     poles, residues = shape.modes()
-    early_rise = (residues @ np.exp(poles * SHOW_TICKS / TICK_HZ)).real / shape.peak
+    early_rise = float((residues @ np.exp(poles * SHOW_TICKS / TICK_HZ)).real) / shape.peak
     return Params(
         tick_samples=whole,
         tick_samples_q31=fraction_q31,
