@@ -35,8 +35,11 @@ def isolated(shape, rng):
     """One response of exactly the shape that the parameters describe."""
     onset_s, amplitude_us = rng.uniform(2, 8), 0.05 * 100 ** rng.random()
     size = 100 if rng.random() < 0.7 else int(4 * onset_s) + 10  # it may end 2 s later
+    noise_us = rng.uniform(0, 0.002)
+    if rng.random() < 0.3:  # the hardest corner
+        amplitude_us, noise_us = 0.05, 0.002
     eda_us = 3 + amplitude_us * shape.response(np.arange(size) / 4 - onset_s)
-    return eda_us + rng.uniform(0, 0.002) * rng.standard_normal(size), onset_s, amplitude_us
+    return eda_us + noise_us * rng.standard_normal(size), onset_s, amplitude_us
 
 
 class Problem:
@@ -55,7 +58,7 @@ class Problem:
         rng = np.random.default_rng(SEED)
         usual = Settings(profile, MODELS[model](), personal=personal)
         people = [s for pairs in self.sets.values() for _, s in pairs][::2] if personal else []
-        self.alone = [(isolated(s.shape, rng), s) for s in [usual] * 100 + people]
+        self.alone = [(isolated(s.shape, rng), s) for s in [usual] * 250 + people]
 
     def paired(self, cases):
         """Each case with its settings. A personal row sees the people who would get it."""

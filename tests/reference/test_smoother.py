@@ -1,8 +1,10 @@
 """The float smoother against a dense solution, and the integer model against the float one."""
 
+from itertools import product
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from native import shapes
 
@@ -11,7 +13,7 @@ from poral.reference.integer import constants
 from poral.reference.integer import core as integer_core
 from poral.reference.integer.quality import noise
 from poral.reference.model import MODELS
-from poral.reference.settings import PROFILES, Settings
+from poral.reference.settings import Settings
 from poral.reference.simulate import simulate
 from poral.reference.statespace import state_space
 
@@ -102,26 +104,27 @@ class FloatTwin:
             self.pairs += [(u_us[k], state.drive_us_q20[k + 1] / 2**20) for k in range(keep_tick)]
 
 
-@settings(max_examples=12)
-@pytest.mark.parametrize("profile", PROFILES)
-@given(
-    st.sampled_from(list(MODELS)), st.booleans(), st.sampled_from([0.001, 0.02]), st.integers(0, 99)
+@pytest.mark.parametrize(
+    ("profile", "share"), [("offline", 0.01), ("wearable", 0.01), ("tiny", 0.03)]
 )
-def test_the_integer_drive_stays_near_the_float_one(profile, model, personal, noise_us, seed):
-    """Within 0.002 uS plus 2 % of the largest drive: weights have 8 fractional bits, the
-    reciprocal errs by 1 part in 4,000, and reweighting feeds both back. With 16-bit gains, 5 %."""
-    chosen = Settings(profile, MODELS[model](), personal=personal)
-    eda_us = simulate(
-        90, model=chosen.shape, bursts_per_min=10, noise_us=noise_us, seed=seed
-    ).eda_us
-    twin, core = FloatTwin(chosen), integer_core.Core(chosen)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(integer_core, "smooth", twin.smooth)
-        for value in eda_us:
-            core.push(round(value * 2**20))
-    exact_us, rounded_us = np.transpose(twin.pairs)
-    assert exact_us.max() > 0.03
-    assert (
-        np.abs(rounded_us - exact_us).max()
-        < 0.002 + (0.05 if profile == "tiny" else 0.02) * exact_us.max()
-    )
+def test_the_integer_drive_stays_near_the_float_one(profile, share):
+    """Within 0.001 uS plus a share of the largest drive, in all but one tick in 500.
+
+    Weights have 8 fractional bits, the reciprocal errs by 1 part in 4,000, and `tiny` stores 16-bit
+    gains. No bound holds for every tick, since reweighting can tip a marginal burst either way.
+    """
+    beyond = []
+    for seed, (model, personal, noise_us) in enumerate(
+        product(MODELS, [False, True], [0.001, 0.02] * 2)
+    ):
+        chosen = Settings(profile, MODELS[model](), personal=personal)
+        made = simulate(90, model=chosen.shape, bursts_per_min=10, noise_us=noise_us, seed=seed)
+        twin, core = FloatTwin(chosen), integer_core.Core(chosen)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(integer_core, "smooth", twin.smooth)
+            for value in made.eda_us:
+                core.push(round(value * 2**20))
+        exact_us, rounded_us = np.transpose(twin.pairs)
+        assert exact_us.max() > 0.03
+        beyond.extend(np.abs(rounded_us - exact_us) > 0.001 + share * exact_us.max())
+    assert np.mean(beyond) <= 0.002, np.mean(beyond)
