@@ -13,7 +13,6 @@ from benchmarks import plain, scenarios
 from benchmarks.yardstick import load
 from poral import engine
 from poral.curves import bursts_in
-from poral.reference import params
 from poral.reference.model import MODELS
 from poral.reference.settings import PROFILES, Settings
 from poral.reference.tuning import TUNINGS, Tuning
@@ -75,7 +74,6 @@ class Problem:
 
     def figures(self, tuning):
         TUNINGS[self.key] = tuning
-        params.quantise.cache_clear()
         engine._params.cache_clear()
         figures = {}
         for name, pairs in self.sets.items():

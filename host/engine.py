@@ -35,7 +35,7 @@ def state_dtype(profile: str, model: str) -> np.dtype[np.void]:
     return layout(blank_state(PROFILES[profile].window_ticks, pattern(model).phasic_modes)).dtype
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=3)
 def _params(settings: Settings) -> Int32s:
     return np.array(words(quantise(settings)), np.int32)
 

@@ -196,10 +196,15 @@ def _improve(likelihood: Likelihood, space: Space, point: Point) -> Point:
     return point
 
 
-def climb(likelihood: Likelihood, space: Space, x: Floats, steps: int) -> Point:
+def climb(
+    likelihood: Likelihood, space: Space, x: Floats, steps: int, rival_cost: float = math.inf
+) -> Point:
+    """It gives up where another step as good as the last would still not beat the rival."""
     point = _evaluate(likelihood, space, x)
     for _ in range(steps):
-        point = _improve(likelihood, space, point)
+        before, point = point, _improve(likelihood, space, point)
+        if point.cost - (before.cost - point.cost) > rival_cost:
+            break
     return point
 
 
@@ -217,10 +222,13 @@ def fit_shape(
     """
     if first.clear_bursts < FEWEST_BURSTS:
         return None
-    likelihood, tried = Likelihood(first, innovations), []
-    for space in [SPACES[model]] if model else SPACES.values():
-        tried.append((climb(likelihood, space, space.mean, steps[0]), space))
-    point, space = min(tried, key=lambda pair: pair[0].cost)
+    likelihood = Likelihood(first, innovations)
+    space, *others = [SPACES[model]] if model else SPACES.values()
+    point = climb(likelihood, space, space.mean, steps[0])
+    for other in others:
+        tried = climb(likelihood, other, other.mean, steps[0], point.cost)
+        if tried.cost < point.cost:
+            point, space = tried, other
     for count in steps[1:]:
         likelihood = Likelihood(detect(space.shape(point.x.tolist())), innovations)
         point = climb(likelihood, space, point.x, count)

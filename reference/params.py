@@ -111,6 +111,7 @@ def _all_fixed(values: list[float], bits: int) -> tuple[int, ...]:
     return tuple([fit(round(value * one)) for value in values])
 
 
+@lru_cache(maxsize=8)  # the fit comes back to a shape as it tries the other numbers
 def quantise_dynamics(shape: Model, tuning: Tuning) -> Dynamics:
     system, zeros = state_space(shape, tuning), pattern(shape.name)
     a, burst = system.a.tolist(), system.burst.tolist()
@@ -140,7 +141,6 @@ def _noise_gain(tick_samples: float) -> float:
     return per_bend / math.sqrt(1 - 5 / 9 / tick_samples)  # two ticks share the sample between
 
 
-@lru_cache(maxsize=64)
 def quantise(settings: Settings) -> Params:
     tuning, shape = settings.tuning, settings.shape
     tick_samples = settings.rate_hz / TICK_HZ

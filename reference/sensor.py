@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -126,6 +127,7 @@ class SensorParams:
     readings: int = field(metadata={"doc": "readings summed in a sample", "range": (1, 64)})
 
 
+@lru_cache
 def quantise_sensor(sensor: Sensor) -> SensorParams:
     a, b, d = sensor.a / sensor.readings, sensor.b, sensor.d / sensor.readings
     low, high = sensor.low * sensor.readings, sensor.high * sensor.readings
