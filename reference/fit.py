@@ -24,6 +24,7 @@ from poral.reference.units import Bools, Floats
 FEWEST_BURSTS = 4  # that stand clear of the noise
 CLEAR_SDS = 6
 
+_LEAST_GAIN = 25  # in log likelihood: bursts that explain less were bends of the tonic level
 _MISFIT = 0.1  # share of the mean step that counts as noise
 _BURST_VARIANCE = 1.5  # of a tick's drive, over the square of what the core found
 _BROKEN_WEIGHT = 30  # a burst may hide in a flagged tick
@@ -229,6 +230,10 @@ def fit_shape(
         tried = climb(likelihood, other, other.mean, steps[0], point.cost)
         if tried.cost < point.cost:
             point, space = tried, other
+    no_bursts = first._replace(burst_ticks=np.empty(0), burst_us=np.empty(0))
+    drift_alone = _evaluate(Likelihood(no_bursts, innovations), space, point.x)
+    if drift_alone.cost - point.cost < _LEAST_GAIN:
+        return None
     for count in steps[1:]:
         likelihood = Likelihood(detect(space.shape(point.x.tolist())), innovations)
         point = climb(likelihood, space, point.x, count)

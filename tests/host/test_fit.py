@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from native import calls, play
+from scipy import signal
 
 import poral
 from poral.cli import main
@@ -62,6 +63,15 @@ def test_with_no_responses_it_keeps_the_populations_constants_and_says_so(method
     with pytest.warns(UserWarning, match="too few"):
         person = poral.fit(np.full(600, 3.0), 4, method=method)
     assert (person.shape, person.fitted) == (poral.Valve(), False)
+
+
+@pytest.mark.parametrize("seed", [14, 24, 26])
+def test_it_learns_nothing_from_the_bends_of_a_drifting_level(seed):
+    rng = np.random.default_rng(seed)
+    slow = signal.butter(2, 0.005, fs=4, output="sos")
+    wander = signal.sosfilt(slow, rng.standard_normal(3600))[-1200:]
+    eda_us = 5 + 0.25 * wander / wander.std() + 0.003 * rng.standard_normal(1200)
+    assert not poral.analyze(eda_us, 4).settings["fitted"]
 
 
 def test_short_recordings_of_one_person_add_up():
