@@ -4,6 +4,7 @@ It sees seed 11 and the first half of the real recordings; the benchmarks report
 """
 
 import argparse
+from dataclasses import replace
 
 import cma
 import numpy as np
@@ -42,8 +43,10 @@ def isolated(shape, rng):
 
 
 class Problem:
-    def __init__(self, profile, model, personal):
-        self.key = profile, model, personal
+    def __init__(self, profile, model, row):
+        self.key = profile, model, row
+        self.personal = personal = row != "usual"
+        self.usual = Settings(profile, MODELS[model](), personal=personal, exactness=row == "exact")
         families = load("simulate")
         made = {name: list(families.simulate(name, COUNT, SEED)) for name in families.FAMILIES}
         if not personal or model == "third_order":  # few errors, or few cases, would be noisy
@@ -55,21 +58,21 @@ class Problem:
         self.real = self.paired(recordings)
         self.real_share = len(self.real) / len(recordings)
         rng = np.random.default_rng(SEED)
-        usual = Settings(profile, MODELS[model](), personal=personal)
         people = [s for pairs in self.sets.values() for _, s in pairs][::2] if personal else []
-        self.alone = [(isolated(s.shape, rng), s) for s in [usual] * 250 + people]
+        self.alone = [(isolated(s.shape, rng), s) for s in [self.usual] * 250 + people]
 
     def paired(self, cases):
         """Each case with its settings. A personal row sees the people who would get it."""
-        profile, model, personal = self.key
-        pairs = []
+        profile, model, _ = self.key
+        usual, pairs = self.usual, []
         for case in cases:
-            shape = MODELS[model]()
-            if personal:
-                result = poral.analyze(case.eda_us, 4)
-                shape = result.shape if result.settings["fitted"] else shape
-            if shape.name == model and (shape != MODELS[model]() or not personal or is_quiet(case)):
-                pairs.append((case, Settings(profile, shape, personal=personal)))
+            result = poral.analyze(case.eda_us, 4) if self.personal else None
+            if result and result.settings["fitted"]:
+                exactness = result.settings["exactness"] * (profile == "offline")
+                if result.shape.name == model:
+                    pairs.append((case, replace(usual, shape=result.shape, exactness=exactness)))
+            elif not self.personal or is_quiet(case):
+                pairs.append((case, usual))
         return pairs
 
     def figures(self, tuning):
@@ -102,7 +105,7 @@ class Problem:
         return figures
 
     def loss(self, tuning):
-        figures, personal = self.figures(tuning), self.key[2]
+        figures, personal = self.figures(tuning), self.personal
         bursting = {name: value for name, value in figures.items() if isinstance(value, tuple)}
         shares = [0.3 if name in OWN and name != "varying" else 1 for name in bursting]
         f1, _, size_error = np.average(list(bursting.values()), axis=0, weights=shares)
@@ -140,10 +143,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profile", choices=PROFILES)
     parser.add_argument("model", choices=MODELS)
-    parser.add_argument("--personal", action="store_true")
+    parser.add_argument("row", choices=["usual", "own", "exact"])
     parser.add_argument("--generations", type=int, default=50)
     args = parser.parse_args()
-    problem = Problem(args.profile, args.model, args.personal)
+    problem = Problem(args.profile, args.model, args.row)
     start, tiny = TUNINGS[problem.key], args.profile == "tiny"
     options = {"seed": 1, "verbose": -9, "popsize": 14}
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.6, options)

@@ -40,7 +40,7 @@ def analyze(
     if profile == "offline" and params is None:
         own, _ = learn([source], model, contact_floor_us, QUICK)
         if own is not None:
-            settings = replace(settings, shape=own, personal=True)
+            settings = replace(settings, shape=own.shape, personal=True, exactness=own.exactness)
     outputs = Engine(settings).run_to_end(source.pieces())
     if profile == "offline":
         flag_in_hindsight(outputs)

@@ -58,6 +58,7 @@ def to_result(
             "min_amplitude_us": settings.min_amplitude_us,
             "contact_floor_us": settings.contact_floor_us,
             "fitted": settings.personal,
+            "exactness": settings.exactness,
         },
         markers=markers,
     )

@@ -13,7 +13,7 @@ from poral.engine import Engine, Int32s, Outputs, innovations, joined
 from poral.inputs import Source, checked_source
 from poral.person import PaperPerson, Person, population_shape
 from poral.recording import Recording
-from poral.reference.fit import CLEAR_SDS, FEWEST_BURSTS, Evidence, fit_shape
+from poral.reference.fit import CLEAR_SDS, FEWEST_BURSTS, Evidence, Fitted, fit_shape
 from poral.reference.goodness import r_squared
 from poral.reference.model import Model, Valve
 from poral.reference.settings import CONTACT_FLOOR_US, Settings
@@ -89,7 +89,7 @@ def _best_excerpts(
 
 def learn(
     sources: list[Source], model: str | None, contact_floor_us: float, effort: Effort
-) -> tuple[Model | None, list[Excerpt]]:
+) -> tuple[Fitted | None, list[Excerpt]]:
     """The person's shape, if there are enough responses, and what it was learnt from."""
     usual = population_shape(model)
     excerpts: list[Excerpt] = [(source, 0, None) for source in sources]
@@ -105,7 +105,7 @@ def learn(
 
 def _by_likelihood(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:
     own, excerpts = learn(sources, model, contact_floor_us, THOROUGH)
-    shape, fitted = own or population_shape(model), own is not None
+    shape, fitted = own.shape if own else population_shape(model), own is not None
     return Person(
         shape, fitted, r_squared(gather(excerpts, shape, fitted, contact_floor_us), shape)
     )

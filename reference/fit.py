@@ -19,7 +19,7 @@ from poral.reference.model import Model, ThirdOrder, Valve
 from poral.reference.params import LARGEST_WEIGHT_Q8, Dynamics, quantise_dynamics
 from poral.reference.priors import SLOW_OVER_FAST
 from poral.reference.tuning import Tuning
-from poral.reference.units import Bools, Floats
+from poral.reference.units import TICK_HZ, Bools, Floats
 
 FEWEST_BURSTS = 4  # that stand clear of the noise
 CLEAR_SDS = 6
@@ -29,6 +29,8 @@ _MISFIT = 0.1  # share of the mean step that counts as noise
 _BURST_VARIANCE = 1.5  # of a tick's drive, over the square of what the core found
 _BROKEN_WEIGHT = 30  # a burst may hide in a flagged tick
 _DEGREES = 5  # of Student's t for the innovations: a missed burst or artefact is not the shape's
+_GAUSS_OVER_STUDENT = 1.33  # a Gaussian's variance, over the squared scale of the t that fits it
+_EXCESSES = (1.3, 2.3)  # over white noise's variance: where a shape is exact, and where it is rough
 _AROUND = np.arange(-4, 5)  # the ticks that a burst's drive may cover
 _PROBE = 0.03  # step of the finite differences
 _EXACT = Tuning(*[0.0] * len(Tuning._fields))  # every burst has just the shape under test
@@ -209,13 +211,25 @@ def climb(
     return point
 
 
+class Fitted(NamedTuple):
+    shape: Model
+    exactness: float  # 1 where the shape leaves only white noise, so that small bursts are real
+
+
+def _exactness(z: Floats) -> float:
+    """Whatever the shape misses shows in the innovations' sums over a second."""
+    sums = np.convolve(z, np.ones(TICK_HZ))
+    excess = sums @ sums / (TICK_HZ * z.size * _student(z)[0] * _GAUSS_OVER_STUDENT)
+    return float(np.interp(excess, _EXCESSES, (1, 0)))
+
+
 def fit_shape(
     first: Evidence,
     detect: Callable[[Model], Evidence],
     innovations: Innovations,
     model: str | None,
     steps: tuple[int, ...],
-) -> Model | None:
+) -> Fitted | None:
     """The likeliest shape, or None if there is too little to learn from.
 
     `first` comes from the population's shape. Each round takes its number of `steps`, and the
@@ -237,4 +251,4 @@ def fit_shape(
     for count in steps[1:]:
         likelihood = Likelihood(detect(space.shape(point.x.tolist())), innovations)
         point = climb(likelihood, space, point.x, count)
-    return space.shape(point.x.tolist())
+    return Fitted(space.shape(point.x.tolist()), _exactness(point.z))

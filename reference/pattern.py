@@ -33,7 +33,7 @@ def _rows(places: list[tuple[int, int]], size: int) -> Rows:
 @cache
 def pattern(model: str) -> Pattern:
     shape = MODELS[model]()
-    a = state_space(shape, TUNINGS["offline", model, False]).a
+    a = state_space(shape, TUNINGS["offline", model, "usual"]).a
     places = [(i, j) for i in range(MODES) for j in range(MODES) if a[i, j]]
     squared = sorted(
         {(PLACE[i][j], PLACE[m][n]) for i, m in places for j, n in places if i <= j},

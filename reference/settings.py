@@ -37,6 +37,7 @@ class Settings:
     contact_floor_us: float = CONTACT_FLOOR_US
     sensor: Sensor = SENSORS["grove"]
     personal: bool = False  # the shape was fitted to this person, so it is trusted further
+    exactness: float = 0  # for `offline`: 1 where it leaves only white noise in this recording
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:
@@ -49,4 +50,8 @@ class Settings:
 
     @property
     def tuning(self) -> Tuning:
-        return TUNINGS[self.profile, self.shape.name, self.personal]
+        rough = TUNINGS[self.profile, self.shape.name, "own" if self.personal else "usual"]
+        if not self.exactness:
+            return rough
+        exact = TUNINGS[self.profile, self.shape.name, "exact"]
+        return Tuning(*(a + self.exactness * (b - a) for a, b in zip(rough, exact, strict=True)))
