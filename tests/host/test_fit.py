@@ -74,6 +74,14 @@ def test_it_learns_nothing_from_the_bends_of_a_drifting_level(seed):
     assert not poral.analyze(eda_us, 4).settings["fitted"]
 
 
+def test_a_shape_is_exact_until_the_responses_differ_by_more_than_the_noise():
+    made = recording(SLOW, 3).eda_us
+    mixed = made + recording(poral.Valve(0.5, 1.5, 30, 0), 4).eda_us
+    noise_us = 0.03 * np.random.default_rng(0).standard_normal(1200)
+    assert poral.analyze(made + noise_us, 4).settings["exactness"] > 0.9
+    assert poral.analyze(mixed, 4).settings["exactness"] < 0.1
+
+
 def test_short_recordings_of_one_person_add_up():
     parts = [recording(SLOW, seed, 40, rate_hz) for seed, rate_hz in enumerate([4, 8] * 4)]
     assert poral.fit(parts).tau_rise_s == pytest.approx(2, rel=0.2)
@@ -102,7 +110,9 @@ def test_every_shape_that_it_can_return_is_safe_in_fixed_point(data, space, prof
     bounds = zip(space.low.tolist(), space.high.tolist(), strict=True)
     x = [data.draw(st.sampled_from(ends) | st.floats(*ends)) for ends in bounds]
     made = data.draw(calls(4, most_ticks=80))
-    outputs = play(Core(Settings(profile, space.shape(x), personal=True)), made)  # or OverflowError
+    exactness = data.draw(st.floats(0, 1)) if profile == "offline" else 0
+    settings = Settings(profile, space.shape(x), personal=True, exactness=exactness)
+    outputs = play(Core(settings), made)  # or OverflowError
     assert len(outputs) == sum(name != "gap" for name, _, _ in made)
 
 
