@@ -149,7 +149,7 @@ def fit(
     if not person.fitted:
         warnings.warn(
             f"too few clear responses to learn from (it takes {FEWEST_BURSTS}), "
-            "so these are the population's constants",
+            "or too much motion, so these are the population's constants",
             stacklevel=2,
         )
     return person

@@ -25,6 +25,8 @@ FEWEST_BURSTS = 4  # that stand clear of the noise
 CLEAR_SDS = 6
 
 _LEAST_GAIN = 25  # in log likelihood: bursts that explain less were bends of the tonic level
+_LEAST_FAST_S = 1.5  # anything faster is motion, not sweat
+_MOTION_RISE_S = 0.5  # a fit that presses on that bound with a rise under this has learnt motion
 _MISFIT = 0.1  # share of the mean step that counts as noise
 _BURST_VARIANCE = 1.5  # of a tick's drive, over the square of what the core found
 _BROKEN_WEIGHT = 30  # a burst may hide in a flagged tick
@@ -81,8 +83,8 @@ def space_of(
 
 def _valve(x: list[float]) -> Model:
     rise_s = math.exp(x[0])
-    fast_s = min(max(rise_s * math.exp(x[1]), 1.5), 30)  # anything faster is motion, not sweat
-    slow_s = min(max(fast_s * math.exp(x[2]), 20), 600)  # and anything faster than this is no tonic
+    fast_s = min(max(rise_s * math.exp(x[1]), _LEAST_FAST_S), 30)
+    slow_s = min(max(fast_s * math.exp(x[2]), 20), 600)  # anything faster is no tonic
     return Valve(rise_s, fast_s, slow_s, x[3])
 
 
@@ -223,6 +225,12 @@ def _exactness(z: Floats) -> float:
     return float(np.interp(excess, _EXCESSES, (1, 0)))
 
 
+def _is_motion(shape: Model) -> bool:
+    if not isinstance(shape, Valve):
+        return False
+    return shape.tau_fast_s == _LEAST_FAST_S and shape.tau_rise_s < _MOTION_RISE_S
+
+
 def fit_shape(
     first: Evidence,
     detect: Callable[[Model], Evidence],
@@ -251,4 +259,5 @@ def fit_shape(
     for count in steps[1:]:
         likelihood = Likelihood(detect(space.shape(point.x.tolist())), innovations)
         point = climb(likelihood, space, point.x, count)
-    return Fitted(space.shape(point.x.tolist()), _exactness(point.z))
+    shape = space.shape(point.x.tolist())
+    return None if _is_motion(shape) else Fitted(shape, _exactness(point.z))

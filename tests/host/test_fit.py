@@ -74,6 +74,15 @@ def test_it_learns_nothing_from_the_bends_of_a_drifting_level(seed):
     assert not poral.analyze(eda_us, 4).settings["fitted"]
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_it_does_not_take_motion_for_the_persons_shape(seed):
+    rng = np.random.default_rng(seed)
+    since_s = np.arange(1200)[:, None] / 4 - rng.uniform(0, 300, 40)
+    dips_us = np.exp(-2 * since_s**2) @ rng.uniform(0.03, 0.15, 40)
+    with pytest.warns(UserWarning, match="motion"):
+        assert not poral.fit(5 - dips_us + 0.003 * rng.standard_normal(1200), 4).fitted
+
+
 def test_a_shape_is_exact_until_the_responses_differ_by_more_than_the_noise():
     made = recording(SLOW, 3).eda_us
     mixed = made + recording(poral.Valve(0.5, 1.5, 30, 0), 4).eda_us
