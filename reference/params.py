@@ -32,12 +32,11 @@ LARGEST_VARIANCE = 1500  # of a mode; the variance of their sum stays under 8192
 
 # A response slows down gradually. A step is a jump if it falls short of
 #   the step before (JUMP_KEPT of it, if it rose) - JUMP_RISE * the last rise - the jump limit,
-# where the limit is JUMP_NOISES * noise + JUMP_LEVEL * conductance + JUMP_US.
+# where the limit is JUMP_NOISES * noise + JUMP_LEVEL * conductance + JUMP_US_Q20.
 JUMP_KEPT = 0.3
 JUMP_RISE = 0.25
-JUMP_NOISES = 4.5
-JUMP_LEVEL = 0.003
-JUMP_US = 0.01
+JUMP_NOISES = 6
+JUMP_LEVEL = 0.001
 STUCK_TICKS = 8
 SHOWN = 0.2  # share of a burst's amplitude by which the signal must soon rise, unless it is slow
 
@@ -76,7 +75,6 @@ class Params:
     jump_rise_q26: int = _member("share of its rise by which a response may fall short of that")
     jump_noises_q26: int = _member("the jump limit: noise SDs,")
     jump_level_q26: int = _member("plus a share of the level,")
-    jump_us_q20: int = _member("plus a constant")
     dynamics: Dynamics = _member("the model", None)
     first_weight_q8: int = _member("q of a new or unlinked tick", (0, LARGEST_WEIGHT_Q8))
     young_weight_q8: int = _member("added to q on its second pass", (0, LARGEST_WEIGHT_Q8))
@@ -162,7 +160,6 @@ def quantise(settings: Settings) -> Params:
         jump_rise_q26=to_fixed(JUMP_RISE * sample_ticks**2, COEFFICIENT),
         jump_noises_q26=to_fixed(JUMP_NOISES / sample_ticks**1.5, COEFFICIENT),
         jump_level_q26=to_fixed(JUMP_LEVEL * sample_ticks**3, COEFFICIENT),
-        jump_us_q20=to_fixed(JUMP_US, US),
         dynamics=dynamics,
         first_weight_q8=min(to_fixed(tuning.first_weight, WEIGHT), dynamics.largest_weight_q8),
         young_weight_q8=to_fixed(tuning.young_weight, WEIGHT),

@@ -11,22 +11,25 @@ UNLINKED: Annotated[int, "a flag inside the window: anything may have happened i
 UNSEEN: Annotated[int, "the flags of a tick whose value says nothing"] = _LOST.value
 BROKEN: Annotated[int, "the flags of a tick whose step says nothing"] = UNLINKED | Flag.JUMP.value
 
-FIRST_NOISE_US_Q20: Annotated[int, "the noise before any is seen"] = to_fixed(0.01, US)
+FIRST_NOISE_US_Q20: Annotated[int, "the noise before any is seen"] = to_fixed(0.009, US)
 FIRST_NOISE_TICKS: Annotated[int, "what that guess is worth"] = 2
 LEAST_NOISE_US_Q20: Annotated[int, "no sensor is quieter"] = to_fixed(0.0004, US)
 NOISE_TICKS: Annotated[int, "the noise estimate's memory"] = 32
 ACTIVITY_SHIFT: Annotated[int, "the mean step's memory, as a power of two"] = 5
 NO_BEND: Annotated[int, "measure the noise on the ticks, not on the input samples"] = -1
-LARGEST_QUANTUM_US_Q20: Annotated[int, "a larger change is no ADC step"] = to_fixed(0.1, US)
+LARGEST_QUANTUM_US_Q20: Annotated[int, "a larger change is no ADC step"] = to_fixed(13 / 128, US)
 
-STUCK_ACTIVITY_US_Q20: Annotated[int, "a calmer signal may stand still"] = to_fixed(0.004, US)
-RAIL_US_Q20: Annotated[int, "but not one this high"] = to_fixed(24, US)
+STUCK_ACTIVITY_US_Q20: Annotated[int, "a calmer signal may stand still"] = to_fixed(1 / 256, US)
+HIGH_US_Q20: Annotated[int, "but not one this high, unless its ADC is coarse"] = to_fixed(24, US)
+RAIL_SHIFT: Annotated[int, "nor one within 2^this under the rail"] = US - 4
+RAIL_US_Q20: Annotated[int, "at which many front ends stop"] = to_fixed(25, US)
 GLIDE_US_Q20: Annotated[int, "after changes this small, it has glided to a halt"] = 8
 
 LARGEST_STEP_US_Q20: Annotated[int, "steeper than any response"] = to_fixed(4, US)
 JUMP_TICKS: Annotated[int, "how far back the rise of a spike is looked for"] = 3
 RISE_TICKS: Annotated[int, "and the rise of a response"] = 8
-SMALL_JUMP_US_Q20: Annotated[int, "a smaller jump spoils no tick"] = to_fixed(0.05, US)
+JUMP_US_Q20: Annotated[int, "the jump limit is at least this"] = to_fixed(1 / 256, US)
+SMALL_JUMP_US_Q20: Annotated[int, "a smaller jump spoils no tick"] = to_fixed(1 / 16, US)
 PLATEAU_TICKS: Annotated[int, "how long the level before a jump is remembered"] = 240
 TRUSTED_TICKS: Annotated[int, "the new level is doubted until this is left"] = PLATEAU_TICKS - 36
 PLATEAU_SHIFT: Annotated[int, "if it is over 1 / 2^this away"] = 4
@@ -42,8 +45,8 @@ BURST_TAIL_TICKS: Annotated[int, "how far after its peak a burst's drive counts"
 ALERT_TICKS: Annotated[int, "this long after a burst, the skin counts as calm"] = 160
 SHOW_TICKS: Annotated[int, "a burst must show in the signal within this long"] = 4
 SHOW_FALLS: Annotated[int, "steps by which an earlier response falls meanwhile"] = 3
-SHOW_NOISES: Annotated[int, "noise SDs by which it may fail to"] = 3
-SHOW_JUMP_SHIFT: Annotated[int, "1 / 2^this of a jump up may have leaked into the drive"] = 6
+SHOW_NOISES: Annotated[int, "noise SDs by which it may fail to, unless the skin is calm"] = 3
+SHOW_JUMP_SHIFT: Annotated[int, "1 / 2^this of a jump up may have leaked into the drive"] = 3
 RELEARN_Q18: Annotated[int, "variance that frees the tonic's slope"] = to_fixed(16, VARIANCE)
 
 TONIC_SHIFT: Annotated[int, "the tonic curve takes 1 / 2^this of what it missed"] = 3

@@ -4,11 +4,14 @@ from poral.reference.integer.constants import (
     ACTIVITY_SHIFT,
     BROKEN,
     GLIDE_US_Q20,
+    HIGH_US_Q20,
     JUMP_TICKS,
+    JUMP_US_Q20,
     LARGEST_STEP_US_Q20,
     LEAST_NOISE_US_Q20,
     NO_BEND,
     NOISE_TICKS,
+    RAIL_SHIFT,
     RAIL_US_Q20,
     RISE_TICKS,
     STUCK_ACTIVITY_US_Q20,
@@ -33,7 +36,7 @@ def step_into(state: State, k: int) -> int:
 
 
 def _is_stuck(state: State, params: Params, k: int) -> bool:
-    """A signal that was lively, or is very high, has stopped moving: it is on a rail."""
+    """A signal has stopped moving at the usual rail, or where its noise should have moved it."""
     if step_into(state, k) or state.flags[k]:
         state.still_ticks = 0
         return False
@@ -41,9 +44,11 @@ def _is_stuck(state: State, params: Params, k: int) -> bool:
         state.still_ticks += 1
     if state.still_ticks < params.stuck_ticks or state.quantum_us_q20 < GLIDE_US_Q20:
         return False
-    lively_us_q20 = min(state.noise_us_q20, state.activity_us_q20 - STUCK_ACTIVITY_US_Q20)
-    was_lively = state.noise_ticks == NOISE_TICKS and lively_us_q20 > state.quantum_us_q20
-    if not was_lively and state.eda_us_q20[k] < RAIL_US_Q20:
+    eda_us_q20 = state.eda_us_q20[k]
+    was_lively = state.activity_us_q20 > state.quantum_us_q20 + STUCK_ACTIVITY_US_Q20
+    was_noisy = state.noise_us_q20 > state.quantum_us_q20
+    at_rail = (RAIL_US_Q20 - eda_us_q20) >> RAIL_SHIFT == 0
+    if not (at_rail or (was_noisy and (was_lively or eda_us_q20 >= HIGH_US_Q20))):
         return False
     for j in range(max(k - state.still_ticks, 1), k):
         state.flags[j] |= Flag.SATURATED.value | UNLINKED
@@ -63,7 +68,7 @@ def _last_rise(state: State, k: int) -> int:
 def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
     """The signal has slowed too abruptly: blame the rise before tick k, the fall at it, or both."""
     step_us_q20 = step_into(state, k)
-    believed_us_q20 = (limit_us_q20 >> 1) + 2 * max(step_us_q20, 0)
+    believed_us_q20 = (limit_us_q20 >> 2) + max(step_us_q20, 0)
     j = k - 1
     while j > max(k - 1 - JUMP_TICKS, 0) and not state.flags[j] & BROKEN:
         if step_into(state, j) <= believed_us_q20:
@@ -101,10 +106,10 @@ def admit(state: State, params: Params, eda_us_q20: int, flags: int, bend_us_q20
         return
 
     step_us_q20 = step_into(state, k)
-    before_us_q20 = 0 if k < 2 or prior & BROKEN else step_into(state, k - 1)
+    before_us_q20 = 0 if prior & BROKEN else step_into(state, k - 1)
     limit_q46 = noise(state) * params.jump_noises_q26
     limit_q46 += state.eda_us_q20[k - 1] * params.jump_level_q26
-    limit_us_q20 = fit(limit_q46 >> COEFFICIENT) + params.jump_us_q20
+    limit_us_q20 = fit(limit_q46 >> COEFFICIENT) + JUMP_US_Q20
     least_us_q20 = min(scale(before_us_q20, params.jump_kept_q26), before_us_q20) - limit_us_q20
     if prior & BROKEN and step_us_q20 > limit_us_q20 >> 1:  # a rise with no foot is no response
         state.flags[k] = UNLINKED | (_JUMP if prior & _JUMP else Flag.SETTLING.value)
@@ -115,6 +120,6 @@ def admit(state: State, params: Params, eda_us_q20: int, flags: int, bend_us_q20
     elif step_us_q20 < least_us_q20 - scale(_last_rise(state, k), params.jump_rise_q26):
         _flag_jump(state, k, limit_us_q20)
     else:
-        if bend_us_q20 == NO_BEND:
+        if bend_us_q20 == NO_BEND or prior & BROKEN:
             bend_us_q20 = abs(step_us_q20 - before_us_q20)
         _track(state, params, step_us_q20, bend_us_q20)

@@ -63,7 +63,7 @@ def _offset(state: State, c: int) -> int:
     return offset_q6 if tilt > 0 else -offset_q6
 
 
-def _shows(state: State, params: Params, k: int, area_us_q20: int) -> bool:
+def _shows(state: State, params: Params, k: int, area_us_q20: int, allowed_us_q20: int) -> bool:
     """Whether the signal rises for a burst at tick k.
 
     If not, the filter has taken some fall for the tonic's slope and is holding the level up with
@@ -80,7 +80,7 @@ def _shows(state: State, params: Params, k: int, area_us_q20: int) -> bool:
             lack_us_q20 -= step_us_q20
     if lack_us_q20 > 0:
         state.filter.mode_mode_q18[-1] = max(state.filter.mode_mode_q18[-1], RELEARN_Q18)
-    return lack_us_q20 <= SHOW_NOISES * noise(state)
+    return lack_us_q20 <= allowed_us_q20
 
 
 def _final_flags(state: State, k: int, burst_us_q20: int) -> int:
@@ -132,6 +132,7 @@ def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
     c = k + 1  # the drive of a tick is an impulse at the tick before
     area_us_q20, burst_us_q20, offset_q6 = _peak_area(state, c), 0, 0
     cut_q26 = params.cut_q26 if state.alert_ticks else params.calm_cut_q26
+    allowed_us_q20 = SHOW_NOISES * noise(state) if state.alert_ticks else 0
     threshold_q46 = noise(state) * cut_q26 + state.echo_us_q20 * params.echo_q26
     threshold_us_q20 = max(fit(threshold_q46 >> COEFFICIENT), params.min_amplitude_us_q20)
     state.alert_ticks = max(state.alert_ticks - 1, 0)
@@ -141,7 +142,7 @@ def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
         and state.alert_ticks < ALERT_TICKS - BURST_GAP_TICKS
         and c <= state.ticks
         and not state.flags[c] & UNLINKED
-        and _shows(state, params, k, area_us_q20)
+        and _shows(state, params, k, area_us_q20, allowed_us_q20)
     ):
         burst_us_q20 = area_us_q20
         if not state.flags[k - 1] | state.flags[c]:  # its time stays out of flagged ticks

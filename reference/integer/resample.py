@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from poral.reference.integer.constants import LARGEST_QUANTUM_US_Q20, NO_BEND
+from poral.reference.integer.constants import BROKEN, LARGEST_QUANTUM_US_Q20, NO_BEND
 from poral.reference.integer.fixed import ONE_Q30, SHARE, fit
 from poral.reference.integer.state import State
 from poral.reference.params import Params
@@ -27,7 +27,7 @@ def past_tick_q32(state: State) -> int:
 def learn_quantum(state: State, eda_us_q20: int) -> None:
     """The smallest recent change is the ADC's step. It creeps up, to follow the level."""
     change_us_q20 = abs(eda_us_q20 - state.last_us_q20)
-    if change_us_q20 and state.ticks:
+    if change_us_q20 and not state.flags[state.ticks] & BROKEN:  # a ramp is no staircase
         grown_us_q20 = state.quantum_us_q20 + (state.quantum_us_q20 >> 3) + 1
         known_us_q20 = grown_us_q20 if state.quantum_us_q20 else change_us_q20
         state.quantum_us_q20 = min(change_us_q20, known_us_q20, LARGEST_QUANTUM_US_Q20)

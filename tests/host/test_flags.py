@@ -127,3 +127,42 @@ def test_excluded_time_is_suspect_and_offline_drops_the_scrap_between(profile):
     offline = profile == "offline"
     assert set(result.reason[200:216]) == ({"scrap"} if offline else {""})
     assert result.events["time_s"] == pytest.approx([20, 90] if offline else [20, 51, 90], abs=0.5)
+
+
+@pytest.mark.parametrize("level_us", [22, 26, 60])
+def test_a_coarse_quiet_adc_is_not_on_a_rail_at_any_level(profile, level_us):
+    eda_us = level_us + 0.5 * poral.Valve().response(np.arange(480) / 4 - 30)
+    eda_us += 0.5 * poral.Valve().response(np.arange(480) / 4 - 100)
+    result = poral.analyze(0.036 * np.round(eda_us / 0.036), 4, profile=profile)
+    assert result.valid.all()
+    assert result.events["time_s"] == pytest.approx([30, 100], abs=0.5)
+
+
+@pytest.mark.parametrize(("rail_us", "step_us"), [(25 * 1023 / 1024, 25 / 1024), (50, 1e-5)])
+def test_a_rail_that_is_reached_slowly_is_saturated(profile, rail_us, step_us):
+    eda_us = step_us * np.round((skin() - 5.48 + rail_us + 0.002 * np.arange(480)) / step_us)
+    result = poral.analyze(np.minimum(eda_us, rail_us), 4, profile=profile)
+    assert result.valid[:220].all()
+    assert set(result.reason[270:]) == {"saturated"}
+
+
+@pytest.mark.parametrize(("rate_hz", "slip_us"), [(4, 0.1), (15, 0.5), (15, 2), (51.2, 0.5)])
+def test_a_slip_gives_no_burst_wherever_it_falls_in_a_tick(profile, rate_hz, slip_us):
+    calm_us = 5 + 0.002 * np.random.default_rng(0).standard_normal(round(60 * rate_hz))
+    for time_s in np.arange(30, 31.25, 0.05):
+        eda_us = calm_us + slip_us * (np.arange(calm_us.size) / rate_hz >= time_s)
+        result = poral.analyze(eda_us, rate_hz, profile=profile)
+        assert "jump" in result.reason
+        assert result.events.size == 0
+
+
+def test_a_low_start_up_ramp_is_not_taken_for_the_adcs_steps(profile):
+    result = poral.analyze((skin() - 4) * np.minimum(np.arange(480) / 12, 1), 4, profile=profile)
+    assert set(result.reason[1:12]) == {"settling"}
+    assert result.events.size == 0
+
+
+@pytest.mark.parametrize(("fall_us", "length_s"), [(0.5, 20), (2, 5)])
+def test_a_fall_that_levels_off_gives_no_burst(profile, fall_us, length_s):
+    eda_us = 5 - fall_us * np.clip((np.arange(480) / 4 - 30) / length_s, 0, 1)
+    assert poral.analyze(eda_us, 4, profile=profile).events.size == 0

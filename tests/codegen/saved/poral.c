@@ -13,20 +13,23 @@
 #define UNLINKED 128 /* a flag inside the window: anything may have happened in the step */
 #define UNSEEN 71 /* the flags of a tick whose value says nothing */
 #define BROKEN 136 /* the flags of a tick whose step says nothing */
-#define FIRST_NOISE_US_Q20 INT32_C(10486) /* 0.01: the noise before any is seen */
+#define FIRST_NOISE_US_Q20 INT32_C(9437) /* 0.009: the noise before any is seen */
 #define FIRST_NOISE_TICKS 2 /* what that guess is worth */
 #define LEAST_NOISE_US_Q20 INT32_C(419) /* 0.0004: no sensor is quieter */
 #define NOISE_TICKS 32 /* the noise estimate's memory */
 #define ACTIVITY_SHIFT 5 /* the mean step's memory, as a power of two */
 #define NO_BEND (-1) /* measure the noise on the ticks, not on the input samples */
-#define LARGEST_QUANTUM_US_Q20 INT32_C(104858) /* 0.1: a larger change is no ADC step */
-#define STUCK_ACTIVITY_US_Q20 INT32_C(4194) /* 0.004: a calmer signal may stand still */
-#define RAIL_US_Q20 INT32_C(25165824) /* 24: but not one this high */
+#define LARGEST_QUANTUM_US_Q20 INT32_C(106496) /* 0.102: a larger change is no ADC step */
+#define STUCK_ACTIVITY_US_Q20 INT32_C(4096) /* 0.00391: a calmer signal may stand still */
+#define HIGH_US_Q20 INT32_C(25165824) /* 24: but not one this high, unless its ADC is coarse */
+#define RAIL_SHIFT 16 /* nor one within 2^this under the rail */
+#define RAIL_US_Q20 INT32_C(26214400) /* 25: at which many front ends stop */
 #define GLIDE_US_Q20 INT32_C(8) /* 7.63e-06: after changes this small, it has glided to a halt */
 #define LARGEST_STEP_US_Q20 INT32_C(4194304) /* 4: steeper than any response */
 #define JUMP_TICKS 3 /* how far back the rise of a spike is looked for */
 #define RISE_TICKS 8 /* and the rise of a response */
-#define SMALL_JUMP_US_Q20 INT32_C(52429) /* 0.05: a smaller jump spoils no tick */
+#define JUMP_US_Q20 INT32_C(4096) /* 0.00391: the jump limit is at least this */
+#define SMALL_JUMP_US_Q20 INT32_C(65536) /* 0.0625: a smaller jump spoils no tick */
 #define PLATEAU_TICKS 240 /* how long the level before a jump is remembered */
 #define TRUSTED_TICKS 204 /* the new level is doubted until this is left */
 #define PLATEAU_SHIFT 4 /* if it is over 1 / 2^this away */
@@ -40,8 +43,8 @@
 #define ALERT_TICKS 160 /* this long after a burst, the skin counts as calm */
 #define SHOW_TICKS 4 /* a burst must show in the signal within this long */
 #define SHOW_FALLS 3 /* steps by which an earlier response falls meanwhile */
-#define SHOW_NOISES 3 /* noise SDs by which it may fail to */
-#define SHOW_JUMP_SHIFT 6 /* 1 / 2^this of a jump up may have leaked into the drive */
+#define SHOW_NOISES 3 /* noise SDs by which it may fail to, unless the skin is calm */
+#define SHOW_JUMP_SHIFT 3 /* 1 / 2^this of a jump up may have leaked into the drive */
 #define RELEARN_Q18 INT32_C(4194304) /* 16: variance that frees the tonic's slope */
 #define TONIC_SHIFT 3 /* the tonic curve takes 1 / 2^this of what it missed */
 #define TONIC_SLOPE_SHIFT 9 /* and its slope takes 1 / 2^this */
@@ -56,9 +59,8 @@ const poral_params poral_default_params = {
     /* stuck_ticks */ 8,
     /* jump_kept_q26 */ 20132659, /* 0.3 */
     /* jump_rise_q26 */ 16777216, /* 0.25 */
-    /* jump_noises_q26 */ 301989888, /* 4.5 */
-    /* jump_level_q26 */ 201327, /* 0.003 */
-    /* jump_us_q20 */ 10486, /* 0.01 */
+    /* jump_noises_q26 */ 402653184, /* 6 */
+    /* jump_level_q26 */ 67109, /* 0.001 */
     /* dynamics */ {
         /* a_q31 */ {1626643977, 1926300084, 2120807178},
         /* a_squared_q31 */ {1232126089, 1459105141, 1606437481, 1727897681, 1902371200, 2094462088},
@@ -222,7 +224,7 @@ SMALL int32_t step_into(const poral_state *state, int k)
     return subtract(state->eda_us_q20[k], state->eda_us_q20[k - 1]);
 }
 
-/* A signal that was lively, or is very high, has stopped moving: it is on a rail. */
+/* A signal has stopped moving at the usual rail, or where its noise should have moved it. */
 static bool is_stuck(poral_state *state, const poral_params *params, int k)
 {
     if (step_into(state, k) != 0 || state->flags[k] != 0) {
@@ -235,9 +237,10 @@ static bool is_stuck(poral_state *state, const poral_params *params, int k)
     if (state->still_ticks < params->stuck_ticks || state->quantum_us_q20 < GLIDE_US_Q20) {
         return false;
     }
-    if (state->eda_us_q20[k] < RAIL_US_Q20 &&
-        (state->noise_ticks < NOISE_TICKS || state->noise_us_q20 <= state->quantum_us_q20 ||
-         state->activity_us_q20 <= state->quantum_us_q20 + STUCK_ACTIVITY_US_Q20)) {
+    if ((RAIL_US_Q20 - state->eda_us_q20[k]) >> RAIL_SHIFT != 0 &&
+        (state->noise_us_q20 <= state->quantum_us_q20 ||
+         (state->eda_us_q20[k] < HIGH_US_Q20 &&
+          state->activity_us_q20 <= state->quantum_us_q20 + STUCK_ACTIVITY_US_Q20))) {
         return false;
     }
     for (int j = k - 1; j > 0 && j >= k - state->still_ticks; j--) {
@@ -263,7 +266,7 @@ static int32_t last_rise(const poral_state *state, int k)
 static void flag_jump(poral_state *state, int k, int32_t limit_us_q20)
 {
     const int32_t step_us_q20 = step_into(state, k);
-    const int32_t believed_us_q20 = (limit_us_q20 >> 1) + 2 * greater(step_us_q20, 0);
+    const int32_t believed_us_q20 = (limit_us_q20 >> 2) + greater(step_us_q20, 0);
     int j = k - 1;
 
     while (j > 0 && j >= k - JUMP_TICKS && (state->flags[j] & BROKEN) == 0 &&
@@ -314,14 +317,14 @@ static void admit(poral_state *state, const poral_params *params, int32_t eda_us
     prior = state->flags[k - 1];
     if (((state->flags[k] | prior) & UNSEEN) != 0) {
         state->flags[k] |= UNLINKED;
-        return;
+        return; /* as the first tick does, so k is at least 2 below */
     }
 
     step_us_q20 = step_into(state, k);
-    before_us_q20 = k < 2 || (prior & BROKEN) != 0 ? 0 : step_into(state, k - 1);
+    before_us_q20 = (prior & BROKEN) != 0 ? 0 : step_into(state, k - 1);
     limit_us_q20 = add(narrow(product(noise(state), params->jump_noises_q26) +
                               product(state->eda_us_q20[k - 1], params->jump_level_q26), 26),
-                       params->jump_us_q20);
+                       JUMP_US_Q20);
     least_us_q20 =
         subtract(lesser(scale(before_us_q20, params->jump_kept_q26), before_us_q20), limit_us_q20);
     if ((prior & BROKEN) != 0 && step_us_q20 > limit_us_q20 >> 1) {
@@ -337,7 +340,8 @@ static void admit(poral_state *state, const poral_params *params, int32_t eda_us
         flag_jump(state, k, limit_us_q20);
     } else {
         track(state, params, step_us_q20,
-              bend_us_q20 == NO_BEND ? size_of(step_us_q20 - before_us_q20) : bend_us_q20);
+              bend_us_q20 == NO_BEND || (prior & BROKEN) != 0
+                  ? size_of(step_us_q20 - before_us_q20) : bend_us_q20);
     }
 }
 
@@ -556,7 +560,7 @@ static int8_t offset_q6(const poral_state *state, int c)
 /* Whether the signal rises for a burst at tick k. If not, the filter has taken some fall for the
  * tonic's slope and is holding the level up with bursts, so it has to learn that slope again. */
 static bool shows(poral_state *state, const poral_params *params, int k, int32_t area_us_q20,
-                  int32_t noise_us_q20)
+                  int32_t allowed_us_q20)
 {
     int32_t lack_us_q20 = scale(area_us_q20, params->shown_q26);
 
@@ -573,7 +577,7 @@ static bool shows(poral_state *state, const poral_params *params, int k, int32_t
     if (lack_us_q20 > 0) {
         state->filter.mode_mode_q18[5] = greater(state->filter.mode_mode_q18[5], RELEARN_Q18);
     }
-    return lack_us_q20 <= SHOW_NOISES * noise_us_q20;
+    return lack_us_q20 <= allowed_us_q20;
 }
 
 /* After a jump the level is suspect until it comes back, or a response shows good contact. */
@@ -645,12 +649,13 @@ static void release(poral_state *state, const poral_params *params, int k, poral
     const int c = k + 1; /* the drive of a tick is an impulse at the tick before */
     const int32_t area_us_q20 = peak_area(state, c);
     const int32_t noise_us_q20 = noise(state);
-    int32_t cut_q26 = params->calm_cut_q26, echo_us_q20 = state->echo_us_q20;
+    int32_t cut_q26 = params->calm_cut_q26, echo_us_q20 = state->echo_us_q20, allowed_us_q20 = 0;
     int alert_ticks = state->alert_ticks;
 
     if (alert_ticks != 0) {
         alert_ticks--;
         cut_q26 = params->cut_q26;
+        allowed_us_q20 = SHOW_NOISES * noise_us_q20;
     }
     out->threshold_us_q20 = greater(
         narrow(product(noise_us_q20, cut_q26) + product(echo_us_q20, params->echo_q26), 26),
@@ -662,7 +667,7 @@ static void release(poral_state *state, const poral_params *params, int k, poral
         state->rising = 0; /* a burst must have its whole rise after a break */
     } else if (area_us_q20 > 0 && area_us_q20 >= out->threshold_us_q20 && state->flags[k] == 0 &&
                alert_ticks < ALERT_TICKS - BURST_GAP_TICKS && c <= state->ticks &&
-               (state->flags[c] & UNLINKED) == 0 && shows(state, params, k, area_us_q20, noise_us_q20)) {
+               (state->flags[c] & UNLINKED) == 0 && shows(state, params, k, area_us_q20, allowed_us_q20)) {
         out->burst_us_q20 = area_us_q20;
         if ((state->flags[k - 1] | state->flags[c]) == 0) { /* its time stays out of flagged ticks */
             out->burst_offset_q6 = offset_q6(state, c);
@@ -738,7 +743,7 @@ static void learn_quantum(poral_state *state, int32_t eda_us_q20)
 {
     const int32_t change_us_q20 = size_of(eda_us_q20 - state->last_us_q20);
 
-    if (change_us_q20 != 0 && state->ticks != 0) {
+    if (change_us_q20 != 0 && (state->flags[state->ticks] & BROKEN) == 0) { /* a ramp is no staircase */
         const int32_t known_us_q20 = state->quantum_us_q20 == 0
             ? change_us_q20 : state->quantum_us_q20 + (state->quantum_us_q20 >> 3) + 1;
 
@@ -1065,23 +1070,22 @@ static bool values_in_range(const uint8_t *bytes)
         values_within(bytes, 8, 1, 0, 2147483647) && /* jump_rise_q26 */
         values_within(bytes, 9, 1, 0, 2147483647) && /* jump_noises_q26 */
         values_within(bytes, 10, 1, 0, 2147483647) && /* jump_level_q26 */
-        values_within(bytes, 11, 1, 0, 2147483647) && /* jump_us_q20 */
-        values_within(bytes, 30, 3, 0, 2147483647) && /* dynamics.mode_noise_q18 */
-        values_within(bytes, 33, 1, 0, 2147483647) && /* dynamics.level_noise_q18 */
-        values_within(bytes, 34, 1, 0, 32767) && /* dynamics.largest_weight_q8 */
-        values_within(bytes, 35, 1, 0, 32767) && /* first_weight_q8 */
-        values_within(bytes, 36, 1, 0, 32767) && /* young_weight_q8 */
-        values_within(bytes, 37, 1, 0, 2147483647) && /* misfit_q26 */
-        values_within(bytes, 38, 1, 0, 2147483647) && /* full_drive_q20 */
-        values_within(bytes, 39, 1, 0, 2147483647) && /* min_amplitude_us_q20 */
-        values_within(bytes, 40, 1, 0, 2147483647) && /* cut_q26 */
-        values_within(bytes, 41, 1, 0, 2147483647) && /* calm_cut_q26 */
-        values_within(bytes, 42, 1, 0, 2147483647) && /* shown_q26 */
-        values_within(bytes, 43, 1, 0, 2147483647) && /* echo_q26 */
-        values_within(bytes, 44, 1, 0, 67108864) && /* echo_kept_q26 */
-        values_within(bytes, 56, 1, 0, 1) && /* sensor.rising */
-        values_within(bytes, 57, 1, 0, 1) && /* sensor.packed */
-        values_within(bytes, 58, 1, 1, 64); /* sensor.readings */
+        values_within(bytes, 29, 3, 0, 2147483647) && /* dynamics.mode_noise_q18 */
+        values_within(bytes, 32, 1, 0, 2147483647) && /* dynamics.level_noise_q18 */
+        values_within(bytes, 33, 1, 0, 32767) && /* dynamics.largest_weight_q8 */
+        values_within(bytes, 34, 1, 0, 32767) && /* first_weight_q8 */
+        values_within(bytes, 35, 1, 0, 32767) && /* young_weight_q8 */
+        values_within(bytes, 36, 1, 0, 2147483647) && /* misfit_q26 */
+        values_within(bytes, 37, 1, 0, 2147483647) && /* full_drive_q20 */
+        values_within(bytes, 38, 1, 0, 2147483647) && /* min_amplitude_us_q20 */
+        values_within(bytes, 39, 1, 0, 2147483647) && /* cut_q26 */
+        values_within(bytes, 40, 1, 0, 2147483647) && /* calm_cut_q26 */
+        values_within(bytes, 41, 1, 0, 2147483647) && /* shown_q26 */
+        values_within(bytes, 42, 1, 0, 2147483647) && /* echo_q26 */
+        values_within(bytes, 43, 1, 0, 67108864) && /* echo_kept_q26 */
+        values_within(bytes, 55, 1, 0, 1) && /* sensor.rising */
+        values_within(bytes, 56, 1, 0, 1) && /* sensor.packed */
+        values_within(bytes, 57, 1, 1, 64); /* sensor.readings */
 }
 
 poral_load_status poral_load_params(poral_params *params, const uint8_t *bytes, size_t length)
@@ -1095,7 +1099,7 @@ poral_load_status poral_load_params(poral_params *params, const uint8_t *bytes, 
     if (word_at(bytes, TARGET_WORD) != PORAL_TARGET_ID) {
         return PORAL_LOAD_OTHER_TARGET;
     }
-    if (word_at(bytes, LAYOUT_WORD) != UINT32_C(0xE96A75D2)) {
+    if (word_at(bytes, LAYOUT_WORD) != UINT32_C(0x8FB25C1E)) {
         return PORAL_LOAD_OTHER_LAYOUT;
     }
     if (length != PORAL_PARAMS_BYTES) {
@@ -1118,48 +1122,47 @@ poral_load_status poral_load_params(poral_params *params, const uint8_t *bytes, 
     params->jump_rise_q26 = value_at(bytes, 8);
     params->jump_noises_q26 = value_at(bytes, 9);
     params->jump_level_q26 = value_at(bytes, 10);
-    params->jump_us_q20 = value_at(bytes, 11);
     for (size_t i = 0; i < 3; i++) {
-        params->dynamics.a_q31[i] = value_at(bytes, 12 + i);
+        params->dynamics.a_q31[i] = value_at(bytes, 11 + i);
     }
     for (size_t i = 0; i < 6; i++) {
-        params->dynamics.a_squared_q31[i] = value_at(bytes, 15 + i);
+        params->dynamics.a_squared_q31[i] = value_at(bytes, 14 + i);
     }
     for (size_t i = 0; i < 3; i++) {
-        params->dynamics.readout_q26[i] = value_at(bytes, 21 + i);
+        params->dynamics.readout_q26[i] = value_at(bytes, 20 + i);
     }
     for (size_t i = 0; i < 6; i++) {
-        params->dynamics.burst_q25[i] = value_at(bytes, 24 + i);
+        params->dynamics.burst_q25[i] = value_at(bytes, 23 + i);
     }
     for (size_t i = 0; i < 3; i++) {
-        params->dynamics.mode_noise_q18[i] = value_at(bytes, 30 + i);
+        params->dynamics.mode_noise_q18[i] = value_at(bytes, 29 + i);
     }
-    params->dynamics.level_noise_q18 = value_at(bytes, 33);
-    params->dynamics.largest_weight_q8 = value_at(bytes, 34);
-    params->first_weight_q8 = value_at(bytes, 35);
-    params->young_weight_q8 = value_at(bytes, 36);
-    params->misfit_q26 = value_at(bytes, 37);
-    params->full_drive_q20 = value_at(bytes, 38);
-    params->min_amplitude_us_q20 = value_at(bytes, 39);
-    params->cut_q26 = value_at(bytes, 40);
-    params->calm_cut_q26 = value_at(bytes, 41);
-    params->shown_q26 = value_at(bytes, 42);
-    params->echo_q26 = value_at(bytes, 43);
-    params->echo_kept_q26 = value_at(bytes, 44);
+    params->dynamics.level_noise_q18 = value_at(bytes, 32);
+    params->dynamics.largest_weight_q8 = value_at(bytes, 33);
+    params->first_weight_q8 = value_at(bytes, 34);
+    params->young_weight_q8 = value_at(bytes, 35);
+    params->misfit_q26 = value_at(bytes, 36);
+    params->full_drive_q20 = value_at(bytes, 37);
+    params->min_amplitude_us_q20 = value_at(bytes, 38);
+    params->cut_q26 = value_at(bytes, 39);
+    params->calm_cut_q26 = value_at(bytes, 40);
+    params->shown_q26 = value_at(bytes, 41);
+    params->echo_q26 = value_at(bytes, 42);
+    params->echo_kept_q26 = value_at(bytes, 43);
     for (size_t i = 0; i < 2; i++) {
-        params->phasic_q26[i] = value_at(bytes, 45 + i);
+        params->phasic_q26[i] = value_at(bytes, 44 + i);
     }
-    params->sensor.a = value_at(bytes, 47);
-    params->sensor.b = value_at(bytes, 48);
-    params->sensor.d = value_at(bytes, 49);
+    params->sensor.a = value_at(bytes, 46);
+    params->sensor.b = value_at(bytes, 47);
+    params->sensor.d = value_at(bytes, 48);
     for (size_t i = 0; i < 4; i++) {
-        params->sensor.e[i] = value_at(bytes, 50 + i);
+        params->sensor.e[i] = value_at(bytes, 49 + i);
     }
-    params->sensor.low = value_at(bytes, 54);
-    params->sensor.high = value_at(bytes, 55);
-    params->sensor.rising = value_at(bytes, 56);
-    params->sensor.packed = value_at(bytes, 57);
-    params->sensor.readings = value_at(bytes, 58);
+    params->sensor.low = value_at(bytes, 53);
+    params->sensor.high = value_at(bytes, 54);
+    params->sensor.rising = value_at(bytes, 55);
+    params->sensor.packed = value_at(bytes, 56);
+    params->sensor.readings = value_at(bytes, 57);
     return PORAL_LOAD_OK;
 }
 
@@ -1210,5 +1213,5 @@ bool poral_selftest(poral_state *scratch)
         poral_push_counts(&channel, 454, false);
     }
     poral_flush(&channel);
-    return crc == UINT32_C(0xBE630381);
+    return crc == UINT32_C(0x190F2B00);
 }

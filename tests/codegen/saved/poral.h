@@ -91,7 +91,6 @@ typedef struct {
     int32_t jump_rise_q26; /* share of its rise by which a response may fall short of that */
     int32_t jump_noises_q26; /* the jump limit: noise SDs, */
     int32_t jump_level_q26; /* plus a share of the level, */
-    int32_t jump_us_q20; /* plus a constant */
     poral_dynamics dynamics; /* the model */
     int32_t first_weight_q8; /* q of a new or unlinked tick */
     int32_t young_weight_q8; /* added to q on its second pass */
@@ -203,9 +202,9 @@ void poral_period_take(poral_period *period, uint8_t record[PORAL_PERIOD_BYTES])
 
 /* ---- Parameters from bytes: another person, rate or sensor without reflashing ---- */
 
-#define PORAL_PARAMS_BYTES 256u
+#define PORAL_PARAMS_BYTES 252u
 #define PORAL_TARGET_ID UINT32_C(0x4C849989) /* this profile and model */
-#define PORAL_DEFAULT_PARAMS_ID UINT32_C(0xDA89013D) /* the defaults' CRC, when packed */
+#define PORAL_DEFAULT_PARAMS_ID UINT32_C(0x2DDB0E46) /* the defaults' CRC, when packed */
 
 typedef enum {
     PORAL_LOAD_OK, /* loaded */
