@@ -92,12 +92,16 @@ def join(parts: list[Recording]) -> Recording:
     return replace(parts[0], eda_us=eda_us, rate_hz=rate_hz, markers=tuple(dict.fromkeys(markers)))
 
 
+def newest_first(time_s: Floats) -> bool:
+    return bool((time_s[1:] <= time_s[:-1]).all())
+
+
 def _in_order(time_s: Floats, values: Floats) -> tuple[Floats, Floats]:
     if len(time_s) < 2 or not np.isfinite(time_s).all():
         raise ValueError("it needs two or more samples, each with a time")
     if (time_s[1:] >= time_s[:-1]).all():
         return time_s, values
-    if (time_s[1:] <= time_s[:-1]).all():  # newest first
+    if newest_first(time_s):
         return time_s[::-1], values[::-1].copy()
     back_s = np.maximum.accumulate(time_s) - time_s
     if back_s.max() > 2:

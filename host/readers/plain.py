@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from poral.readers import cells
-from poral.readers.grid import on_grid
+from poral.readers.grid import newest_first, on_grid
 from poral.readers.request import RATE, Channel, Request, is_eda, says
 from poral.readers.table import Table
-from poral.readers.triggers import TRIGGER, levels, pulses
+from poral.readers.triggers import CONDITION, TRIGGER, levels, pulses
 from poral.recording import Marker, Recording
 from poral.reference.units import Floats
 
@@ -59,6 +59,8 @@ def read(table: Table, request: Request) -> Recording:
             raise ValueError(f"most samples have no time in column {table.columns[time]}")
         if not timed.all():
             frame, time_s, eda_us = frame[timed], time_s[timed], eda_us[timed]
+        if newest_first(time_s):
+            frame, time_s, eda_us = frame[::-1], time_s[::-1], eda_us[::-1].copy()
         eda_us, rate_hz, first_s = on_grid(time_s, eda_us)
         time_s -= first_s
         recording = Recording(eda_us, request.rate(rate_hz), start_s=first_s)
@@ -69,13 +71,17 @@ def read(table: Table, request: Request) -> Recording:
     markers: list[Marker] = []
     for i in triggers:
         name = table.columns[i].name if len(triggers) > 1 else ""
-        markers += pulses(time_s, _codes(frame[i]), len(eda_us) / recording.rate_hz, name)
+        condition = says(table.columns[i].name, CONDITION)
+        codes = _codes(frame[i], condition)
+        markers += pulses(time_s, codes, len(eda_us) / recording.rate_hz, name, condition=condition)
     return replace(recording, markers=tuple(markers))
 
 
-def _codes(column: "pd.Series[str]") -> NDArray[Any]:
+def _codes(column: "pd.Series[str]", condition: bool) -> NDArray[Any]:
     indices, written = pd.factorize(column.fillna(""))
-    labels = np.array([_label(cell) for cell in written], object)
+    labels = np.array([(_label if condition else _code)(cell) for cell in written], object)
+    if condition:
+        return labels[indices]
     volts = pd.to_numeric(
         np.array([label.replace(",", ".") or 0 for label in labels], object), "coerce"
     )
@@ -96,6 +102,11 @@ def _require_one_series(table: Table, time: int, words: list[int]) -> None:
 
 def _label(cell: str) -> str:
     cell = re.sub(r"^(-?\d+)[.,]0*$", r"\1", cells.label(cell))
+    return "" if cell in ("nan", "NaN") else cell
+
+
+def _code(cell: str) -> str:
+    cell = _label(cell)
     return "" if cells.is_missing(cell) or cell.lower() in ("false", "-1") else cell
 
 
@@ -137,7 +148,7 @@ def _trigger_columns(table: Table) -> list[int]:
         return [i for i in table.find(TRIGGER) if not is_eda(table.columns[i])]
     ledalab = (
         len(table.columns) == 3
-        and [_label(c) for c in table.written(2)].count("0") > len(table.sample) / 2
+        and [_code(c) for c in table.written(2)].count("0") > len(table.sample) / 2
     )
     return [2] if ledalab else []
 

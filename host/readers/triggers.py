@@ -10,7 +10,8 @@ from poral.readers.request import Channel, says
 from poral.recording import Marker
 from poral.reference.units import Floats
 
-TRIGGER = r"(markers?|marks?|events?|triggers?|trig|ttl|digital|stim|stimulus|labels?|condition)\d*"
+CONDITION = r"(labels?|conditions?)\d*"
+TRIGGER = rf"(markers?|marks?|events?|triggers?|trig|ttl|digital|stim|stimulus)\d*|{CONDITION}"
 
 
 def lines(channels: Sequence[Channel], chosen: int) -> list[int]:
@@ -44,8 +45,13 @@ def changes(codes: NDArray[Any]) -> NDArray[np.intp]:
     return np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]][: len(codes)])
 
 
-def pulses(time_s: Floats, codes: NDArray[Any], end_s: float, name: str = "") -> list[Marker]:
-    """A marker for each run of a code other than zero. One of over a second is a period."""
+def pulses(
+    time_s: Floats, codes: NDArray[Any], end_s: float, name: str = "", *, condition: bool = False
+) -> list[Marker]:
+    """A marker for each run of a code. One of over a second is a period.
+
+    A trigger is at rest while it is zero, or if it never changes. A condition has no rest.
+    """
     starts = changes(codes)
     onsets_s = time_s[starts]
     markers = []
@@ -53,7 +59,7 @@ def pulses(time_s: Floats, codes: NDArray[Any], end_s: float, name: str = "") ->
         onsets_s.tolist(), np.diff(onsets_s, append=end_s).tolist(), codes[starts], strict=True
     ):
         label = code if isinstance(code, str) else f"{code + 0:.12g}"
-        if label not in ("", "0") and len(starts) > 1:
+        if label and (condition or (label != "0" and len(starts) > 1)):
             label = f"{name}={label}" if name else label
             markers.append(Marker(onset_s, held_s if held_s > 1.001 else 0.0, label))
     return markers

@@ -6,6 +6,8 @@ from poral.readers import read
 
 START = 1_710_410_400
 EDA_US = [5.125, 5.25, 5.375, 5.5, 5.625, 5.75, 5.875, 6.125]
+TIME_S = np.arange(2400) / 4
+SLOW_US = (5 + np.sin(TIME_S / 9)).round(4)
 
 
 def table(head="time_s,eda_us", row="{t},{x}"):
@@ -244,3 +246,38 @@ def test_a_windows_label_far_down_the_file_keeps_its_letters(save):
 
 def test_a_short_utf8_file_is_not_taken_for_a_windows_one(save):
     assert read(save("time_s,GSR (kΩ)\n0,200\n0.25,250\n")).eda_us.tolist() == [5, 4]
+
+
+def long_table(save, **columns):
+    """Ten minutes at 4 Hz, unless the columns say otherwise."""
+    frame = pd.DataFrame({"time_s": TIME_S, "eda_us": SLOW_US} | columns).dropna(axis=1, how="all")
+    return save(frame.to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["None", "Low", "High"],
+        ["-1", "0", "1"],
+        ["False", "True"],
+        ["stress"],
+        ["0"],
+        ["0.1", "0.2", "0.3", "0.4", "0.5"],
+    ],
+)
+@pytest.mark.parametrize("name", ["condition", "Label"])
+def test_every_value_of_a_condition_is_a_label(save, name, labels):
+    path = long_table(save, **{name: np.repeat(labels, 2400 // len(labels))})
+    length_s = 600 / len(labels)
+    assert read(path).markers == tuple((i * length_s, length_s, x) for i, x in enumerate(labels))
+
+
+def test_a_trigger_rests_at_zero_and_a_condition_at_a_blank(save):
+    codes = np.repeat(["0", "", "2", "NaN"], 600)
+    assert read(long_table(save, trigger=codes)).markers == ((300, 150, "2"),)
+    assert read(long_table(save, condition=codes)).markers == ((0, 150, "0"), (300, 150, "2"))
+
+
+def test_conditions_are_turned_round_with_their_table(save):
+    path = long_table(save, time_s=TIME_S[::-1], condition=np.repeat(["late", "early"], 1200))
+    assert read(path).markers == ((0, 300, "early"), (300, 300, "late"))
