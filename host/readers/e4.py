@@ -21,6 +21,7 @@ class Header(NamedTuple):
     rate_hz: float
     start_unix_s: float | None
     utc_offset_s: float = 0.0
+    cut: bool = False  # a spreadsheet took the start's seconds or last digits
 
 
 def header(text: Text) -> Header | None:
@@ -36,11 +37,14 @@ def header(text: Text) -> Header | None:
     ):
         return None
     if cells.kind(start) == "stamp":
+        if not re.search(r"\d:\d\d:\d\d", start):
+            return Header(line + 1, rate_hz, None, cut=True)
         ways = cells.stamps(pd.Series([start]))
         start_s = float(ways[0].seconds[0] % (np.inf if len(ways) == 1 else cells.DAY_S))
         return Header(line + 1, rate_hz, start_s, ways[0].utc_offset_s or 0.0)
     if cells.unix_scale(_number(start)) == 1:
-        return Header(line + 1, rate_hz, _number(start))
+        cut = re.fullmatch(r"\d[.,]?\d{0,8}[eE]\+?\d+", start) is not None
+        return Header(line + 1, rate_hz, None if cut else _number(start), cut=cut)
     anonymous = text.path.name == "EDA.csv" and (_number(start), rate_hz) == (0, 4)
     return Header(line + 1, rate_hz, None) if anonymous else None
 
@@ -53,6 +57,15 @@ def _number(cell: str) -> float:
 def read(text: Text, found: Header, request: Request) -> Recording:
     if re.fullmatch(OTHER_SENSORS, text.path.name):
         raise ValueError("this is another of the E4's sensors: give EDA.csv or its folder")
+    tags = text.path.parent / "tags.csv"
+    tagged = found.cut and text.path.name.lower() == "eda.csv" and tags.exists()
+    if tagged and any(map(str.strip, Text(tags).head)):
+        raise ValueError(
+            "its start time has lost its seconds, as a spreadsheet does when it saves, so the tags "
+            "cannot be placed. Use the original file, write the start in full, or remove tags.csv"
+        )
     values = Table(text, found.lines, header=False, single=True).load([0])[0].to_numpy()
     eda_us = request.microsiemens(values, Channel("EDA", "uS"))
-    return Recording(eda_us, request.rate(found.rate_hz), (), *found[2:])
+    return Recording(
+        eda_us, request.rate(found.rate_hz), (), found.start_unix_s, found.utc_offset_s
+    )

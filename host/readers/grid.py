@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from poral.readers.request import RATE
 from poral.recording import Recording
 from poral.reference.units import Bools, Floats
 
@@ -14,6 +15,8 @@ MAX_SAMPLES = 10**9
 MAX_DAYS = 60
 _BLOCK = 256  # samples over which a habit of the timestamps is judged
 _LONG_GAP = 16  # samples; after more, a sensor may have restarted off its old beat
+_CUT_S = 10  # times with no finer step than this have lost digits
+CUT = "the times have lost their seconds or last digits, as a spreadsheet does when it saves"
 
 
 def require_size(samples: float, span_s: float) -> None:
@@ -68,6 +71,37 @@ def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     even[slots] = values
     late = steady and abs(starts_s[0]) > step_s / 2  # the first timestamp is itself an outlier
     return even, _rounded(1 / step_s, span_s), first_s + (float(starts_s[0]) if late else 0)
+
+
+def are_cut(time_s: Floats) -> bool:
+    """Whether many rows share each time, as they do once it is cut to the minute."""
+    steps_s = np.diff(time_s)
+    moves_s = steps_s[steps_s != 0]
+    return 2 * len(moves_s) < len(steps_s) and bool((moves_s >= _CUT_S).all())
+
+
+def uncut(time_s: Floats, rate_hz: float | None) -> Floats:
+    """Even times in place of cut ones. Only the rows at which those change say anything.
+
+    `rate_hz` stands unless those rows disprove it. Whole minutes also give the first row's second.
+    """
+    rows = np.flatnonzero(np.diff(time_s)) + 1
+    steps_s = time_s[rows] - time_s[rows - 1]
+    rates_hz = [rate_hz] if rate_hz else []
+    if len(rows) > 1:
+        rates_hz.append(float((rows[-1] - rows[0]) / steps_s[1:].sum()))
+    if not rates_hz:
+        raise ValueError(f"{CUT}. Use the original file, or give {RATE}")
+    longest = np.diff(rows, prepend=0, append=len(time_s)).max()
+    for hz in rates_hz:
+        starts_s, slack_s = time_s[rows] - rows / hz, 1 + 1 / hz
+        if not rows.size or (np.ptp(starts_s) < slack_s and longest / hz < steps_s.min() + slack_s):
+            minutes = rows.size and (steps_s == 60).all()
+            return float(starts_s.max() if minutes else time_s[0]) + np.arange(len(time_s)) / hz
+    raise ValueError(
+        f"{CUT}, and the rows do not keep to {rates_hz[0]:g} Hz. Use the original file or, if "
+        f"no sample was lost, delete the times and give {RATE}"
+    )
 
 
 def join(parts: list[Recording]) -> Recording:

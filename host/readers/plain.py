@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from poral.readers import cells
-from poral.readers.grid import newest_first, on_grid
+from poral.readers.grid import CUT, are_cut, newest_first, on_grid, uncut
 from poral.readers.request import RATE, Channel, Request, is_eda, says
 from poral.readers.table import Table
 from poral.readers.triggers import CONDITION, TRIGGER, levels, pulses
@@ -46,12 +46,18 @@ def read(table: Table, request: Request) -> Recording:
         frame = table.load([column, time], triggers)
     eda_us = request.microsiemens(frame[column].to_numpy(), table.columns[column])
 
+    stated_hz = _stated_rate(table.title)
+    known_hz = request.rate_hz or stated_hz
     if time is None or frame[time].iloc[:100_000].nunique() < 2:
-        recording = Recording(eda_us, request.rate(_stated_rate(table.title)))
+        if time is not None and not known_hz and frame[time].count() > 1:
+            raise ValueError(
+                f"column {table.columns[time]} does not change: perhaps {CUT}. Give {RATE}"
+            )
+        recording = Recording(eda_us, request.rate(stated_hz))
         time_s = np.arange(len(eda_us) if triggers else 0) / recording.rate_hz
     else:
         _require_one_series(table, time, words)
-        time_s, clock = _seconds(table, frame, time, request.rate_hz or _stated_rate(table.title))
+        time_s, clock = _seconds(table, frame, time, known_hz)
         if np.isnan(eda_us[-1]) and time_s[-1] < time_s[-2]:  # the last line was cut short
             time_s[-1] = np.nan
         timed = np.isfinite(time_s)
@@ -61,6 +67,10 @@ def read(table: Table, request: Request) -> Recording:
             frame, time_s, eda_us = frame[timed], time_s[timed], eda_us[timed]
         if newest_first(time_s):
             frame, time_s, eda_us = frame[::-1], time_s[::-1], eda_us[::-1].copy()
+        if are_cut(time_s):
+            if clock and not (table.holds(time) == "stamp" and np.diff(time_s).max() == 60):
+                clock, time_s = None, time_s - time_s[0]  # it may be hours out
+            time_s = uncut(time_s, known_hz)
         eda_us, rate_hz, first_s = on_grid(time_s, eda_us)
         time_s -= first_s
         recording = Recording(eda_us, request.rate(rate_hz), start_s=first_s)

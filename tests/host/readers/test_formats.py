@@ -130,6 +130,16 @@ def test_e4_headers(save, text):
     assert recording.eda_us.tolist() == [0, 0.25]
 
 
+@pytest.mark.parametrize("start", ["3/14/2024 10:00", "2024-03-14 10:00+01:00", "1.71E+09"])
+def test_no_tag_is_placed_by_an_e4_start_that_was_cut(save, start):
+    path = save(f"{start}\n4\n0.1\n0.2\n", "EDA.csv")
+    save("", "tags.csv")
+    assert (read(path).start_unix_s, read(path).eda_us.tolist()) == (None, [0.1, 0.2])
+    save(f"{START}\n", "tags.csv")
+    with pytest.raises(ValueError, match="lost its seconds"):
+        read(path)
+
+
 def test_an_eda_csv_of_another_layout_says_what_was_expected(save):
     with pytest.raises(ValueError, match=r"EDA.csv: .*column 3.*start time, the rate"):
         read(save("1.5,2.5,3.5\n1.5,2.5,3.5\n", "EDA.csv"))

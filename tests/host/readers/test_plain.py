@@ -281,3 +281,34 @@ def test_a_trigger_rests_at_zero_and_a_condition_at_a_blank(save):
 def test_conditions_are_turned_round_with_their_table(save):
     path = long_table(save, time_s=TIME_S[::-1], condition=np.repeat(["late", "early"], 1200))
     assert read(path).markers == ((0, 300, "early"), (300, 300, "late"))
+
+
+def minutes(time_s):
+    return pd.to_datetime(START + time_s, unit="s").strftime("%m/%d/%Y %H:%M")
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize(("rate_hz", "second"), [(4, 0), (4, 37), (12.8, 50)])
+def test_times_cut_to_the_minute_give_the_true_rate_and_clock(save, given, rate_hz, second):
+    path = long_table(save, time_s=None, time=minutes(second + TIME_S * 4 / rate_hz))
+    recording = read(path, rate_hz=rate_hz if given else None)
+    assert (recording.rate_hz, recording.eda_us.tolist()) == (rate_hz, SLOW_US.tolist())
+    assert recording.start_unix_s == pytest.approx(START + second, abs=1 / rate_hz)
+
+
+def test_cut_times_still_show_a_wrong_rate_or_a_gap(save):
+    with pytest.raises(ValueError, match="rate is 4 Hz"):
+        read(long_table(save, time_s=None, time=minutes(TIME_S)), rate_hz=8)
+    paused = long_table(save, time_s=None, time=minutes(TIME_S + 20 * (TIME_S > 200)))
+    with pytest.raises(ValueError, match=r"lost their seconds.*do not keep to 4 Hz"):
+        read(paused, rate_hz=4)
+
+
+@pytest.mark.parametrize("start_s", [1_710_494_800, 1_710_496_800])
+def test_unix_times_that_lost_their_digits_need_a_rate_and_give_no_clock(save, start_s):
+    path = long_table(save, time_s=None, time=[f"{1e3 * (start_s + t):.5E}" for t in TIME_S])
+    with pytest.raises(ValueError, match=r"last digits.*--rate"):
+        read(path)
+    recording = read(path, rate_hz=4)
+    assert (recording.rate_hz, recording.start_unix_s, recording.start_s) == (4, None, 0)
+    assert recording.eda_us.tolist() == SLOW_US.tolist()
