@@ -73,6 +73,19 @@ def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     return even, _rounded(1 / step_s, span_s), first_s + (float(starts_s[0]) if late else 0)
 
 
+def rows_on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
+    """`on_grid` for a table's column, which is blank in the rows of any faster sensor."""
+    filled = np.isfinite(values)
+    if np.count_nonzero(filled[:-1] & ~filled[1:]) <= max(np.count_nonzero(filled) / 4, 3):
+        return on_grid(time_s, values)
+    values, rate_hz, first_s = on_grid(time_s[filled], values[filled])
+    require_size(np.ptp(time_s) * rate_hz, np.ptp(time_s))
+    before = max(int((first_s - time_s.min()) * rate_hz + 0.01), 0)
+    after = max(int((time_s.max() - first_s) * rate_hz + 1.01) - len(values), 0)
+    values = np.pad(values, (before, after), constant_values=np.nan)
+    return values, rate_hz, first_s - before / rate_hz
+
+
 def are_cut(time_s: Floats) -> bool:
     """Whether many rows share each time, as they do once it is cut to the minute."""
     steps_s = np.diff(time_s)

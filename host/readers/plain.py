@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from poral.readers import cells
-from poral.readers.grid import CUT, are_cut, newest_first, on_grid, uncut
+from poral.readers.grid import CUT, are_cut, newest_first, rows_on_grid, uncut
 from poral.readers.request import RATE, Channel, Request, is_eda, says
 from poral.readers.table import Table
 from poral.readers.triggers import CONDITION, TRIGGER, levels, pulses
@@ -21,6 +21,7 @@ _TIME = (
     r"\w*time|\w*timestamps?|^t|^ts|zeit|tiempo|temps|tijd|elapsed|unix|^epoch$|clock|date"
     r"|^(s|secs?|seconds|ms|msec|millis|milliseconds|micros|min|minutes)$"
 )
+_PERSON = r"^(id|pid|(participant|subject|subj|person|patient|user)( ?(id|no|nr|number|code))?)$"
 _STATED_RATE = (
     r"(?im)(?:sampl\w*[ _]?(?:rate|freq\w*)|^\W*(?:rate|fs))(?![a-z])[^\d\n]{0,12}"
     r"(\d+(?:[.,]\d+)?) ?(k?)"
@@ -37,14 +38,22 @@ def read(table: Table, request: Request) -> Recording:
     column = request.choose(table.columns, [*times, *triggers, *words])
     triggers = [i for i in triggers if i not in (column, *times)]
     time = next((i for i in times if i != column), None)
+    people = [i for i in table.find(_PERSON) if i not in (column, time)]
+    texts = [*triggers, *people]
     if time is None:
-        frame = table.load([column], triggers)
+        frame = table.load([column], texts)
         frame = frame.loc[: frame.last_valid_index()]
     elif table.holds(time) == "stamp":
-        frame = table.load([column], [time, *table.days(), *triggers])
+        frame = table.load([column], [time, *table.days(), *texts])
     else:
-        frame = table.load([column, time], triggers)
+        frame = table.load([column, time], texts)
     eda_us = request.microsiemens(frame[column].to_numpy(), table.columns[column])
+    for i in people:
+        if 1 < (count := frame[i].nunique()) < frame[i].count() / 2:  # more are row numbers
+            raise ValueError(
+                f"column {table.columns[i]} names {count} people: give each a file or, "
+                "if these are not people, rename the column"
+            )
 
     stated_hz = _stated_rate(table.title)
     known_hz = request.rate_hz or stated_hz
@@ -53,10 +62,16 @@ def read(table: Table, request: Request) -> Recording:
             raise ValueError(
                 f"column {table.columns[time]} does not change: perhaps {CUT}. Give {RATE}"
             )
+        filled = np.isfinite(eda_us)
+        if filled.sum() > 4 and not (filled[1:] & filled[:-1]).any():
+            raise ValueError(
+                f"column {table.columns[column]} skips rows, so a rate may be its own or the "
+                "rows': add a time column, or delete the rows in which it is blank"
+            )
         recording = Recording(eda_us, request.rate(stated_hz))
         time_s = np.arange(len(eda_us) if triggers else 0) / recording.rate_hz
     else:
-        _require_one_series(table, time, words)
+        _require_one_series(table, time, words, eda_us[: len(table.sample)])
         time_s, clock = _seconds(table, frame, time, known_hz)
         if np.isnan(eda_us[-1]) and time_s[-1] < time_s[-2]:  # the last line was cut short
             time_s[-1] = np.nan
@@ -71,7 +86,7 @@ def read(table: Table, request: Request) -> Recording:
             if clock and not (table.holds(time) == "stamp" and np.diff(time_s).max() == 60):
                 clock, time_s = None, time_s - time_s[0]  # it may be hours out
             time_s = uncut(time_s, known_hz)
-        eda_us, rate_hz, first_s = on_grid(time_s, eda_us)
+        eda_us, rate_hz, first_s = rows_on_grid(time_s, eda_us)
         time_s -= first_s
         recording = Recording(eda_us, request.rate(rate_hz), start_s=first_s)
         if clock:
@@ -99,11 +114,23 @@ def _codes(column: "pd.Series[str]", condition: bool) -> NDArray[Any]:
     return (levels(volts.astype(float)) if analog else labels)[indices]
 
 
-def _require_one_series(table: Table, time: int, words: list[int]) -> None:
-    """Rows that share a time are a packet, unless another column tells them apart."""
+def _require_one_series(table: Table, time: int, words: list[int], eda_us: Floats) -> None:
+    """Rows that share a time are a packet, unless another column tells them apart.
+
+    A number may only count a packet's rows, so the conductance must take turns with it.
+    """
     times = table.written(time)
-    for i in words:
-        if len(set(zip(times, table.written(i), strict=True))) > 1.5 * len(set(times)):
+    for i in range(len(table.columns)):
+        written = table.written(i)
+        turns = len(set(written))
+        if len(set(zip(times, written, strict=True))) <= 1.5 * len(set(times)):
+            continue
+        if i in words or (
+            3 * turns <= len(eda_us)
+            and written[turns:] == written[:-turns]
+            and np.nansum(np.abs(np.diff(eda_us)))
+            > 5 * np.nansum(np.abs(eda_us[turns:] - eda_us[:-turns]))
+        ):
             raise ValueError(
                 f"its rows take turns by column {table.columns[i]}: "
                 "give each sensor or person a column or a file"
@@ -198,17 +225,23 @@ def _seconds(
     unix = cells.unix_scale(first)
     if unix and unix <= (scale or unix) and step * unix < 100:
         return written * unix, cells.Stamps(written, True, None)
-    return written * (scale or _scale(channel, step, rate_hz)), None
+    return written * (scale or _scale(channel, step, len(written), rate_hz)), None
 
 
-def _scale(column: Channel, step: float, rate_hz: float | None) -> float:
+def _scale(column: Channel, step: float, rows: int, rate_hz: float | None) -> float:
     """Seconds per unit of a time column that names none: the one that gives a usable rate."""
     if rate_hz and step:
         fits = (s for s in (1, 1e-3, 1e-6, 60) if math.isclose(step * s * rate_hz, 1, rel_tol=0.1))
         return next(fits, 1 / rate_hz if step == 1 else 1)
-    if math.isclose(step, 1, rel_tol=0.05) or math.isclose(step, 1000, rel_tol=0.05):
-        raise ValueError(
-            f"column {column} rises by {step:g} a row, which may be 1 Hz or 1000 Hz: "
-            f"put the unit in its name, as in time_s or time_ms, or give {RATE}"
-        )
-    return 1 if step < 1 else 1e-3 if step < 1000 else 1e-6
+    # In minutes, a whole rate looks like a multiple of 60 Hz that ends too soon to be of use.
+    slow_hz = round(1 / 60 / step) if 0 < step * rows <= 60 else 0
+    if math.isclose(60 * step * slow_hz, 1, rel_tol=1e-3):
+        rates, name = f"{slow_hz} Hz or {60 * slow_hz} Hz", "time_min"
+    elif math.isclose(step, 1, rel_tol=0.05) or math.isclose(step, 1000, rel_tol=0.05):
+        rates, name = "1 Hz or 1000 Hz", "time_ms"
+    else:
+        return 1 if step < 1 else 1e-3 if step < 1000 else 1e-6
+    raise ValueError(
+        f"column {column} rises by {step:g} a row, which may be {rates}: "
+        f"put the unit in its name, as in time_s or {name}, or give {RATE}"
+    )

@@ -154,11 +154,17 @@ def _named(channels: Sequence[Channel], wanted: str) -> list[int]:
 
 def _likely(channels: dict[int, Channel]) -> list[int]:
     """The best-attested channels: a Shimmer's conductance wins over its resistance."""
+    named = [i for i, channel in channels.items() if is_eda(channel)]
     ranks = {}
     for i, channel in channels.items():
         known = conversion(channel.unit)
-        if is_eda(channel):
+        if i in named:
             ranks[i] = 3 - known[1] if known else 1
         elif known == (1.0, False) and not says(channel.name, _DERIVED):
-            ranks[i] = 2
-    return [i for i, rank in ranks.items() if rank == max(ranks.values())]
+            ranks[i] = 0 if channel.name == "us" else 2  # it may be the unconditioned stimulus
+    best = [i for i, rank in ranks.items() if rank == max(ranks.values())]
+    if any(i in named and not says(channels[i].name, r"sc[lr]\d*") for i in best):
+        return best
+    # A unit alone does not put another name, or one part of the signal, before the signal itself.
+    rivals = [i for i in named if not channels[i].unit or conversion(channels[i].unit)]
+    return sorted({*best, *rivals})

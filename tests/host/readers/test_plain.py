@@ -312,3 +312,53 @@ def test_unix_times_that_lost_their_digits_need_a_rate_and_give_no_clock(save, s
     recording = read(path, rate_hz=4)
     assert (recording.rate_hz, recording.start_unix_s, recording.start_s) == (4, None, 0)
     assert recording.eda_us.tolist() == SLOW_US.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "who", "message"),
+    [
+        ("id", np.tile([1, 2], 1200), "'id' names 2 people"),
+        ("hand", np.tile([1, 2], 1200), "take turns by column 'hand'"),
+        ("Subject ID", np.repeat([1, 2], 1200), "names 2 people"),
+    ],
+)
+def test_two_series_in_one_column_are_refused(save, name, who, message):
+    with pytest.raises(ValueError, match=message):
+        read(long_table(save, time_s=TIME_S // 0.5 / 4, eda_us=SLOW_US + who, **{name: who}))
+
+
+def test_numbered_rows_and_packets_are_one_series(save):
+    rows = np.arange(2400)
+    recording = read(long_table(save, time_s=rows // 4, id=rows, slot=rows % 4, subject=7))
+    assert (recording.rate_hz, recording.eda_us.tolist()) == (4, SLOW_US.tolist())
+
+
+def test_a_column_called_us_does_not_win_over_eda(save):
+    assert read(save(table("time_s,eda,us", "{t},{x},1")), unit="uS").eda_us.tolist() == EDA_US
+    assert read(save(table("time_s,gsr,gsr_us", "{t},512,{x}"))).eda_us.tolist() == EDA_US
+
+
+@pytest.mark.parametrize("other", ["SCR (uS)", "scl_us", "shock_us"])
+def test_a_unit_alone_does_not_decide_between_channels(save, other):
+    with pytest.raises(ValueError, match=r"2 channels could be.*--channel"):
+        read(save(table(f"time_s,EDA,{other}", "{t},{x},0.2")))
+
+
+@pytest.mark.parametrize("every", [2, 8])
+def test_conductance_among_the_rows_of_a_faster_sensor(save, every):
+    expected = np.where((TIME_S < 5) | (TIME_S // 10 == 9), np.nan, SLOW_US)
+    eda_us, time_s = np.full(2400 * every, np.nan), np.arange(2400 * every) / 4 / every
+    eda_us[::every] = expected
+    recording = read(long_table(save, time_s=time_s, eda_us=eda_us, trigger=1 * (time_s == 7.125)))
+    assert (recording.rate_hz, recording.markers) == (4, ((7.125, 0, "1"),))
+    np.testing.assert_array_equal(recording.eda_us, expected)
+    with pytest.raises(ValueError, match="skips rows"):
+        read(long_table(save, time_s=None, eda_us=eda_us, acc=1), rate_hz=4)
+
+
+def test_a_bare_time_that_may_be_minutes_is_asked_about(save):
+    path = long_table(save, time_s=None, time=TIME_S / 60)
+    with pytest.raises(ValueError, match=r"4 Hz or 240 Hz.*time_min"):
+        read(path)
+    assert [read(path, rate_hz=hz).rate_hz for hz in (4, 240)] == [4, 240]
+    assert read(long_table(save, time_s=None, time=TIME_S / 64)).rate_hz == 256
