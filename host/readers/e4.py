@@ -43,7 +43,7 @@ def header(text: Text) -> Header | None:
         start_s = float(ways[0].seconds[0] % (np.inf if len(ways) == 1 else cells.DAY_S))
         return Header(line + 1, rate_hz, start_s, ways[0].utc_offset_s or 0.0)
     if cells.unix_scale(_number(start)) == 1:
-        cut = re.fullmatch(r"\d[.,]?\d{0,8}[eE]\+?\d+", start) is not None
+        cut = re.fullmatch(r"\d[.,]?\d{0,5}[eE]\+?\d+", start) is not None
         return Header(line + 1, rate_hz, None if cut else _number(start), cut=cut)
     anonymous = text.path.name == "EDA.csv" and (_number(start), rate_hz) == (0, 4)
     return Header(line + 1, rate_hz, None) if anonymous else None
