@@ -87,6 +87,24 @@ class Source:
             yield piece, suspect, 0 if first + piece.size == samples.size else None
 
 
+def _by_its_index(samples: NDArray[Any], index: Any, rate_hz: float | None) -> Recording:
+    """A pandas Series with a time index, placed as the rows of a file are."""
+    from poral.readers import grid
+    from poral.readers.request import Request
+
+    request = Request(None if rate_hz is None else checked_rate(rate_hz))
+    time_s, eda_us = (index - index.min()).total_seconds().to_numpy(), samples.astype(float)
+    if grid.newest_first(time_s):
+        time_s, eda_us = time_s[::-1], eda_us[::-1]
+    try:
+        if grid.are_cut(time_s):
+            time_s = grid.uncut(time_s, rate_hz)
+        eda_us, found_hz, _ = grid.rows_on_grid(time_s, eda_us)
+        return Recording(eda_us, checked_rate(request.rate(found_hz)))
+    except ValueError as error:
+        raise ValueError(f"the time index (.to_numpy() drops it): {error}") from None
+
+
 def checked_source(
     given: Recording | ArrayLike, rate_hz: float | None, exclude: Spans = ()
 ) -> Source:
@@ -96,8 +114,12 @@ def checked_source(
         samples, rate_hz = checked_samples(given.eda_us), checked_rate(given.rate_hz)
         recording = replace(given, eda_us=samples, rate_hz=rate_hz)
     else:
-        samples, rate_hz = checked_samples(given), checked_rate(rate_hz)
-        recording = Recording(samples, rate_hz)
+        samples, index = checked_samples(given), getattr(given, "index", None)
+        if samples.size > 1 and getattr(index, "dtype", samples.dtype).kind in "Mm":
+            recording = _by_its_index(samples, index, rate_hz)
+        else:
+            recording = Recording(samples, checked_rate(rate_hz))
+        samples, rate_hz = recording.eda_us, recording.rate_hz
     if samples.size == 0:
         raise ValueError("the recording has no samples")
     if (days := samples.size / rate_hz / 86400) > LONGEST_DAYS:

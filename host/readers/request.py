@@ -136,8 +136,7 @@ class Request:
             raise ValueError(f"the file gives a rate of {stated_hz:g} Hz")
         if self.rate_hz is not None and not math.isclose(self.rate_hz, stated_hz, rel_tol=0.02):
             raise ValueError(
-                f"the file's rate is {stated_hz:g} Hz, but {RATE} says {self.rate_hz:g}; "
-                "leave it out"
+                f"its rate is {stated_hz:g} Hz, but {RATE} says {self.rate_hz:g}; leave it out"
             )
         return float(stated_hz)
 

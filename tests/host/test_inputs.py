@@ -78,3 +78,14 @@ def test_the_size_of_the_pieces_changes_nothing(monkeypatch):
     monkeypatch.setattr(inputs, "_PIECE_SAMPLES", 96)
     found = poral.analyze(EDA_US, 4, exclude=[(20, 30)])
     assert found.to_frame().equals(expected.to_frame())
+
+
+@pytest.mark.parametrize("rate_hz", [None, 4])
+@pytest.mark.parametrize("start", [pd.Timedelta(0), pd.Timestamp("2024-03-14", tz="UTC")])
+def test_a_time_index_gives_the_rate_and_the_gaps(start, rate_hz):
+    series = pd.Series(EDA_US, start + pd.to_timedelta(np.arange(480) / 4, "s"))
+    found = poral.analyze(series.drop(series.index[100:200]), rate_hz)
+    expected = poral.analyze(np.where(np.arange(480) // 100 == 1, np.nan, EDA_US), 4)
+    assert found.to_frame().equals(expected.to_frame())
+    with pytest.raises(ValueError, match=r"time index.*rate is 4 Hz.*says 32"):
+        poral.analyze(series, 32)
