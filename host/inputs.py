@@ -46,11 +46,12 @@ def checked_samples(values: ArrayLike) -> NDArray[Any]:
     return samples.reshape(-1)
 
 
-def _check_unit(samples: NDArray[Any]) -> None:
+def wrong_unit(samples: NDArray[Any]) -> str:
+    """Why these cannot be microsiemens, or nothing if they can."""
     probe = samples[:: samples.size // _PROBE_SAMPLES + 1]
     low, high = np.fmin.reduce(probe), np.fmax.reduce(probe)
     if low > -0.6 and 1e-4 < high < 128:
-        return
+        return ""
     probe = probe[np.isfinite(probe)]
     above = probe[probe >= 128]
     on_a_rail = 0 < above.size < probe.size and above.min() == above.max()
@@ -61,11 +62,8 @@ def _check_unit(samples: NDArray[Any]) -> None:
     elif 0 < low < high <= 1e-4:
         cause = "are too small: they may be siemens"
     else:
-        return
-    raise ValueError(
-        f"values from {low:g} to {high:g} cannot be conductance in uS. They {cause}. "
-        "Convert them or, for a file, name its unit (unit= or --unit)"
-    )
+        return ""
+    return f"values from {low:g} to {high:g} cannot be conductance in uS. They {cause}"
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,8 @@ def checked_source(
             f"the recording lasts {days:.0f} days, and the limit is {LONGEST_DAYS}: "
             "check the rate, or use poral.Stream"
         )
-    _check_unit(samples)
+    if problem := wrong_unit(samples):
+        raise ValueError(f"{problem}. Convert them or, for a file, name its unit (unit= or --unit)")
     rows = []
     for start_s, stop_s in exclude:
         if not start_s <= stop_s:

@@ -74,3 +74,33 @@ def test_packed_shimmer_words_give_the_bursts_of_their_conductance():
     expected = poral.Stream(4).push(made.eda_us)
     assert found.events["time_s"] == pytest.approx(expected.events["time_s"], abs=0.25)
     assert found.reason[450] == "missing"
+
+
+@pytest.mark.parametrize(
+    ("convert", "cause"), [(lambda y: 1e6 / y, "ohms"), (lambda y: y / 1e6, "siemens")]
+)
+@pytest.mark.parametrize("pushes", [1, 240])
+def test_a_wrong_unit_is_named_once(convert, cause, pushes):
+    stream = poral.Stream(4)
+    with pytest.warns(UserWarning, match=cause) as heard:
+        for part in np.split(convert(poral.simulate(60).eda_us), pushes):
+            stream.push(part)
+    assert [warning.filename for warning in heard] == [__file__]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rail_us", [10_000, 0, 0.03, -1, np.nan])
+def test_a_stream_outlasts_a_rail_in_silence(rail_us):
+    stream = poral.Stream(4)
+    for sample_us in [rail_us] * 100:
+        stream.push(sample_us)
+    assert stream.push(poral.simulate(60).eda_us).valid[-100:].all()
+    stream.push(np.linspace(1e5, 1e6, 100))
+
+
+def test_a_fraction_of_a_count_is_not_dropped():
+    for counts in (-19181.4, [np.nan, -19181.4]):
+        with pytest.raises(ValueError, match="readings=5"):
+            poral.Stream(4, sensor="emotibit").push(counts)
+    found = poral.Stream(4, sensor="emotibit,readings=5").push([round(5 * -19181.4)] * 40)
+    assert found.eda_us[0] == pytest.approx(1e6 / (14179797.05 - 728.8406523 * 19181.4), abs=1e-4)
