@@ -18,6 +18,7 @@ from poral.reference.settings import Settings
 from poral.reference.units import TICK_HZ
 
 SUMMARY = "Bursts of sympathetic nerve activity from skin conductance"
+SKETCH = "examples/GroveBursts/GroveBursts.ino"
 
 
 def files(settings: Settings, prefix: str) -> dict[str, str]:
@@ -30,6 +31,7 @@ def files(settings: Settings, prefix: str) -> dict[str, str]:
     rendered = {
         name.removesuffix(".j2"): jinja.get_template(name).render(values, settings=settings)
         for name in jinja.list_templates(["j2"])
+        if name != f"{SKETCH}.j2" or (settings.sensor.name == "grove" and settings.sensor.a)
     }
     return {**rendered, "extras/params.hex": packing.pack(settings).hex() + "\n"}
 

@@ -31,6 +31,7 @@ class Sensor:
     low: int  # usable counts, without the rails
     high: int
     readings: int = 1  # how many readings are added up to make one sample
+    name: str = field(default="", compare=False)  # of the preset that it started from
 
     def __post_init__(self) -> None:
         if len(self.e) not in (1, RANGES):
@@ -51,6 +52,18 @@ class Sensor:
     @property
     def packed(self) -> bool:
         return len(self.e) == RANGES
+
+    def __str__(self) -> str:
+        """What `parse_sensor` reads as this sensor."""
+        preset = SENSORS.get(self.name)
+        changed = {
+            key: getattr(self, key)
+            for key in _SETTINGS
+            if getattr(self, key)
+            != (getattr(preset, key) if preset else getattr(Sensor, key, None))
+        }
+        parts = [f"{key}={np.ravel(value)[0]:.12g}" for key, value in changed.items()]
+        return ",".join([self.name, *parts] if preset else parts)
 
     def usable_counts(self) -> Floats:
         """A sample of the single readings that give a conductance, in the first range."""
@@ -81,6 +94,7 @@ SENSORS = {
     "bitalino": Sensor(25, 0, 0, (1024,), 1, 1022),
     "grove": Sensor(-100, 51200, 2, (1024,), 1, 1022),  # b is 100 times the open-circuit count
 }
+SENSORS = {name: replace(sensor, name=name) for name, sensor in SENSORS.items()}
 
 _CONSTANTS = {"a": float, "b": float, "d": float, "e": float, "low": int, "high": int}
 _SETTINGS = {**_CONSTANTS, "readings": int}

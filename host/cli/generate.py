@@ -1,10 +1,12 @@
 """poral generate"""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
 from poral.cli.options import add_device_options, device_settings
 from poral.codegen.library import render
+from poral.codegen.package import SKETCH
 from poral.files import write_atomically
 
 
@@ -31,7 +33,14 @@ def run(args: argparse.Namespace) -> int:
                     f"{args.out / name} is not part of this library and would be replaced; "
                     "give --out a folder of its own"
                 )
+    elif SKETCH not in files:  # an earlier one would give a Grove's readings to another sensor
+        (args.out / SKETCH).unlink(missing_ok=True)
+        with suppress(OSError):
+            (args.out / SKETCH).parent.rmdir()
     for name, text in files.items():
         write_atomically(args.out / name, text)
     print(f"{header} and {args.prefix}.c: {settings.profile}, for input at {settings.rate_hz:g} Hz")
+    readings = settings.sensor.readings
+    summed = f", and takes the sum of {readings} readings" if readings > 1 else ""
+    print(f"{args.prefix}_push_counts is for --sensor {settings.sensor}{summed}")
     return 0

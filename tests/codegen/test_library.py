@@ -98,3 +98,24 @@ def test_it_replaces_its_own_files_and_nobody_elses(tmp_path, capsys):
     assert "CMakeLists.txt" in capsys.readouterr().err
     assert (tmp_path / "CMakeLists.txt").read_text() == "mine"
     assert not (tmp_path / "src").exists()
+
+
+@pytest.mark.parametrize(
+    ("sensor", "wanted"),
+    [
+        ("grove", "read 512 with nothing worn"),
+        ("grove,b=204800,e=4096,high=4094", "read 2048 with nothing worn"),
+        ("emotibit,readings=5", "the sum of 5 readings"),
+        ("shimmer3", "the whole 16-bit word"),
+        ("a=25,b=0,d=0,e=65536,low=1,high=65534", "outside 1 to 65534"),
+    ],
+)
+def test_the_header_and_the_command_name_the_sensor(tmp_path, capsys, sensor, wanted):
+    generate(tmp_path)
+    capsys.readouterr()
+    header = (
+        generate(tmp_path, "--sensor", sensor.upper().replace(",", ",\n")) / "poral.h"
+    ).read_text()
+    assert f"--sensor {sensor}\n" in header and wanted in header
+    assert f"--sensor {sensor}" in capsys.readouterr().out
+    assert any(tmp_path.rglob("GroveBursts*")) == sensor.startswith("grove")

@@ -27,7 +27,7 @@ extern "C" {
 #endif
 
 #define PORAL_TICK_HZ 4 /* outputs a second, whatever the input rate */
-#define PORAL_WINDOW_TICKS 16 /* an output trails its input by less than this */
+#define PORAL_WINDOW_TICKS 16 /* an output trails its input by less than this, plus one input sample under 4 Hz */
 #define PORAL_HOP_TICKS 4 /* outputs come this many at a time */
 #define PORAL_ONE_US (INT32_C(1) << 20) /* 1 uS, in a _us_q20 value */
 #define PORAL_NO_SAMPLE INT32_MIN /* push this for a reading that failed */
@@ -149,7 +149,8 @@ typedef struct {
 } poral_state;
 
 /* Gets every tick once, in order, from inside push, gap or flush, none of which it may call.
- * *output lasts until it returns. */
+ * *output lasts until it returns. A burst is at sample / rate + burst_offset_q6 / 256 seconds.
+ * `sample` is whole, so that time may be up to half an input sample from the core's own. */
 typedef void (*poral_listener)(void *context, const poral_output *output);
 
 /* One sensor. Only `context` may be NULL. After deep sleep, point a channel at the saved state
@@ -172,7 +173,12 @@ void poral_init(const poral_channel *channel);
  * flagged as saturated. Set `suspect` where you doubt a sample, say from an accelerometer. */
 void poral_push(const poral_channel *channel, int32_t eda_us_q20, bool suspect);
 
-/* The same for a raw reading of the sensor that the parameters describe. */
+/* The same for raw counts of the sensor that the parameters describe. The default ones are for
+ *     --sensor grove
+ * Give it one reading of the ADC.
+ * Trim the sensor to read 512 with nothing worn. The ADC's reference must be its supply.
+ * A reading c outside 1 to 1022 is flagged. Inside, it is (a * c + b) / (d * c + e) uS, with
+ * a = -100, b = 51200, d = 2 and e = 1024. */
 void poral_push_counts(const poral_channel *channel, int32_t counts, bool suspect);
 
 /* Says that `missed_samples` were never taken. It gives out every tick that is waiting, and none
