@@ -17,6 +17,13 @@ from poral.reference.settings import Settings
 from poral.reference.statespace import MODES
 from poral.reference.units import MEANINGS, TICK_HZ, Flag
 
+# C's own headers, then those that they or an Arduino sketch include.
+_SYSTEM_HEADERS = (
+    r"assert|complex|w?ctype|errno|fenv|float|inttypes|iso646|limits|locale|(tg)?math|setjmp|signal"
+    r"|std(align|arg|atomic|bit|bool|ckdint|def|int|io|lib|noreturn)|strings?|threads|time|[uw]char"
+    r"|alloca|arduino|endian|features|newlib|unistd"
+)
+
 
 @cache
 def jinja() -> Environment:
@@ -47,6 +54,8 @@ def context(settings: Settings, prefix: str) -> dict[str, Any]:
             "the prefix must be a lower-case letter and then at most 30 lower-case letters, "
             f"digits or underscores, not {prefix!r}"
         )
+    if re.fullmatch(_SYSTEM_HEADERS, prefix):
+        raise ValueError(f"the prefix {prefix!r} would hide the system's {prefix}.h: give another")
     core = Core(settings)
     parts = {"sensor": core.params.sensor, "dynamics": core.params.dynamics, "params": core.params}
     parts |= {"filter": core.state.filter, "state": core.state}

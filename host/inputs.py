@@ -128,7 +128,13 @@ def checked_source(
     if problem := wrong_unit(samples):
         raise ValueError(f"{problem}. Convert them or, for a file, name its unit (unit= or --unit)")
     rows = []
-    for start_s, stop_s in exclude:
+    try:
+        spans = [(float(start_s), float(stop_s)) for start_s, stop_s in exclude]
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"exclude must be a list of (start_s, stop_s), such as [(10, 30)], not {exclude!r}"
+        ) from None
+    for start_s, stop_s in spans:
         if not start_s <= stop_s:
             raise ValueError(f"a stretch to exclude must start before it stops: {start_s, stop_s}")
         first, last = np.clip([start_s * rate_hz, stop_s * rate_hz], -1, samples.size)

@@ -13,6 +13,10 @@ def read_records(data: bytes, rate_hz: float) -> pd.DataFrame:
 
     `rate_hz` is the device's input rate. Onsets count from `poral_init`.
     """
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise ValueError(
+            f"data must be bytes, not {type(data).__name__}: for a file, give Path(...).read_bytes()"
+        )
     require_within("rate_hz", rate_hz, *RATES_HZ)
     records = []
     for start in range(0, len(data), RECORD_BYTES):

@@ -102,7 +102,7 @@ _SETTINGS = {**_CONSTANTS, "readings": int}
 
 def parse_sensor(text: str) -> Sensor:
     """Read "grove", "emotibit,readings=5" or "a=25,b=0,d=0,e=4096,low=1,high=4094"."""
-    parts = [part.strip() for part in text.lower().split(",")]
+    parts = [part.strip() for part in str(text).lower().split(",")]
     preset = SENSORS.get(parts[0])
     given: dict[str, Any] = {}
     for part in parts[1:] if preset else parts:

@@ -39,7 +39,11 @@ MEANINGS = {
 
 def require_within(name: str, value: float, low: float, high: float) -> None:
     """Refuse a setting by name. NaN is outside every range."""
-    if not low <= value <= high:
+    try:
+        inside = low <= value <= high
+    except TypeError:
+        raise ValueError(f"{name} must be a number, not {value!r}") from None
+    if not inside:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
 
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,9 +85,12 @@ class Request:
     unit: str | None = None
 
     def __post_init__(self) -> None:
-        if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
-            raise ValueError(f"{RATE} must be a positive number of Hz, not {self.rate_hz}")
-        if self.unit is not None and conversion(self.unit) is None:
+        rate_hz: object = self.rate_hz
+        if rate_hz is not None and not (
+            isinstance(rate_hz, Real) and 0 < float(rate_hz) < math.inf
+        ):
+            raise ValueError(f"{RATE} must be a positive number of Hz, not {rate_hz!r}")
+        if self.unit is not None and conversion(str(self.unit)) is None:
             raise ValueError(f"{UNIT} must be uS, nS, mS, S, ohm, kohm or Mohm, not {self.unit!r}")
 
     def choose(self, channels: Sequence[Channel], taken: Sequence[int] = ()) -> int:

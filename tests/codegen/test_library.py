@@ -78,6 +78,8 @@ def test_the_saved_copy_is_current(name):
     [
         (["--prefix", "a; b"], "prefix"),
         (["--prefix", "../up"], "prefix"),
+        (["--prefix", "stdint"], "stdint.h"),
+        (["--prefix", "signal"], "signal.h"),
         (["--rate", "0"], "rate_hz"),
         (["--rate", "nan"], "rate_hz"),
         (["--min-amplitude", "-1"], "min_amplitude_us"),

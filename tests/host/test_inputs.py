@@ -44,6 +44,10 @@ def test_bad_input_is_refused_with_its_cause(call, eda_us, rate_hz, cause):
         ({"params": poral.Person(poral.Valve()), "model": "third_order"}, "for the valve model"),
         ({"min_amplitude_us": -1}, "min_amplitude_us"),
         ({"exclude": [(9, 3)]}, "start before"),
+        ({"exclude": (10, 30)}, r"such as \[\(10, 30\)\]"),
+        ({"exclude": [(10, None)]}, "exclude must be a list"),
+        ({"min_amplitude_us": None}, "min_amplitude_us must be a number"),
+        ({"contact_floor_us": "0.1"}, "contact_floor_us must be a number"),
     ],
 )
 def test_a_bad_option_is_refused_by_name(options, cause):

@@ -64,3 +64,8 @@ def test_onsets_pass_the_counters_wrap_and_an_empty_period():
 def test_a_bad_record_is_refused_by_place(second, cause):
     with pytest.raises(ValueError, match=cause):
         read_records(MINUTE.pack() + second, 4)
+
+
+def test_a_files_name_is_not_its_records():
+    with pytest.raises(ValueError, match="read_bytes"):
+        read_records("records.bin", rate_hz=4)
