@@ -15,7 +15,7 @@ def read_records(data: bytes, rate_hz: float) -> pd.DataFrame:
     """
     if not isinstance(data, bytes | bytearray | memoryview):
         raise ValueError(
-            f"data must be bytes, not {type(data).__name__}: for a file, give Path(...).read_bytes()"
+            f"data must be bytes, not {type(data).__name__}: for a file, give its read_bytes()"
         )
     require_within("rate_hz", rate_hz, *RATES_HZ)
     records = []

@@ -1,7 +1,7 @@
 """Empatica E4: one column, with the start in its first row and the rate in its second."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -57,7 +57,8 @@ def _number(cell: str) -> float:
 def read(text: Text, found: Header, request: Request) -> Recording:
     if re.fullmatch(OTHER_SENSORS, text.path.name):
         raise ValueError("this is another of the E4's sensors: give EDA.csv or its folder")
-    tags = text.path.parent / "tags.csv"
+    folder: Any = text.path.parent  # it may be inside a zip
+    tags = folder / "tags.csv"
     tagged = found.cut and text.path.name.lower() == "eda.csv" and tags.exists()
     if tagged and any(map(str.strip, Text(tags).head)):
         raise ValueError(
