@@ -31,6 +31,8 @@ def checked_rate(rate_hz: object) -> float:
 
 def checked_samples(values: ArrayLike) -> NDArray[Any]:
     """One channel of numbers. A numeric array is not copied."""
+    if isinstance(values, float):  # a stream's usual call
+        return np.array([values])
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(float), np.nan)
     try:
