@@ -31,6 +31,8 @@ def checked_rate(rate_hz: object) -> float:
 
 def checked_samples(values: ArrayLike) -> NDArray[Any]:
     """One channel of numbers. A numeric array is not copied."""
+    if isinstance(values, float):  # a stream's usual call
+        return np.array([values])
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(float), np.nan)
     try:
@@ -46,11 +48,12 @@ def checked_samples(values: ArrayLike) -> NDArray[Any]:
     return samples.reshape(-1)
 
 
-def _check_unit(samples: NDArray[Any]) -> None:
+def wrong_unit(samples: NDArray[Any]) -> str:
+    """Why these cannot be microsiemens, or nothing if they can."""
     probe = samples[:: samples.size // _PROBE_SAMPLES + 1]
     low, high = np.fmin.reduce(probe), np.fmax.reduce(probe)
     if low > -0.6 and 1e-4 < high < 128:
-        return
+        return ""
     probe = probe[np.isfinite(probe)]
     above = probe[probe >= 128]
     on_a_rail = 0 < above.size < probe.size and above.min() == above.max()
@@ -61,11 +64,8 @@ def _check_unit(samples: NDArray[Any]) -> None:
     elif 0 < low < high <= 1e-4:
         cause = "are too small: they may be siemens"
     else:
-        return
-    raise ValueError(
-        f"values from {low:g} to {high:g} cannot be conductance in uS. They {cause}. "
-        "Convert them or, for a file, name its unit (unit= or --unit)"
-    )
+        return ""
+    return f"values from {low:g} to {high:g} cannot be conductance in uS. They {cause}"
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,24 @@ class Source:
             yield piece, suspect, 0 if first + piece.size == samples.size else None
 
 
+def _by_its_index(samples: NDArray[Any], index: Any, rate_hz: float | None) -> Recording:
+    """A pandas Series with a time index, placed as the rows of a file are."""
+    from poral.readers import grid
+    from poral.readers.request import Request
+
+    request = Request(None if rate_hz is None else checked_rate(rate_hz))
+    time_s, eda_us = (index - index.min()).total_seconds().to_numpy(), samples.astype(float)
+    if grid.newest_first(time_s):
+        time_s, eda_us = time_s[::-1], eda_us[::-1]
+    try:
+        if grid.are_cut(time_s):
+            time_s = grid.uncut(time_s, rate_hz)
+        eda_us, found_hz, _ = grid.rows_on_grid(time_s, eda_us)
+        return Recording(eda_us, checked_rate(request.rate(found_hz)))
+    except ValueError as error:
+        raise ValueError(f"the time index (.to_numpy() drops it): {error}") from None
+
+
 def checked_source(
     given: Recording | ArrayLike, rate_hz: float | None, exclude: Spans = ()
 ) -> Source:
@@ -96,8 +114,12 @@ def checked_source(
         samples, rate_hz = checked_samples(given.eda_us), checked_rate(given.rate_hz)
         recording = replace(given, eda_us=samples, rate_hz=rate_hz)
     else:
-        samples, rate_hz = checked_samples(given), checked_rate(rate_hz)
-        recording = Recording(samples, rate_hz)
+        samples, index = checked_samples(given), getattr(given, "index", None)
+        if samples.size > 1 and getattr(index, "dtype", samples.dtype).kind in "Mm":
+            recording = _by_its_index(samples, index, rate_hz)
+        else:
+            recording = Recording(samples, checked_rate(rate_hz))
+        samples, rate_hz = recording.eda_us, recording.rate_hz
     if samples.size == 0:
         raise ValueError("the recording has no samples")
     if (days := samples.size / rate_hz / 86400) > LONGEST_DAYS:
@@ -105,9 +127,16 @@ def checked_source(
             f"the recording lasts {days:.0f} days, and the limit is {LONGEST_DAYS}: "
             "check the rate, or use poral.Stream"
         )
-    _check_unit(samples)
+    if problem := wrong_unit(samples):
+        raise ValueError(f"{problem}. Convert them or, for a file, name its unit (unit= or --unit)")
     rows = []
-    for start_s, stop_s in exclude:
+    try:
+        spans = [(float(start_s), float(stop_s)) for start_s, stop_s in exclude]
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"exclude must be a list of (start_s, stop_s), such as [(10, 30)], not {exclude!r}"
+        ) from None
+    for start_s, stop_s in spans:
         if not start_s <= stop_s:
             raise ValueError(f"a stretch to exclude must start before it stops: {start_s, stop_s}")
         first, last = np.clip([start_s * rate_hz, stop_s * rate_hz], -1, samples.size)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from poral.readers.request import RATE
 from poral.recording import Recording
 from poral.reference.units import Bools, Floats
 
@@ -14,6 +15,8 @@ MAX_SAMPLES = 10**9
 MAX_DAYS = 60
 _BLOCK = 256  # samples over which a habit of the timestamps is judged
 _LONG_GAP = 16  # samples; after more, a sensor may have restarted off its old beat
+_CUT_S = 10  # times with no finer step than this have lost digits
+CUT = "the times have lost their seconds or last digits, as a spreadsheet does when it saves"
 
 
 def require_size(samples: float, span_s: float) -> None:
@@ -70,6 +73,50 @@ def on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
     return even, _rounded(1 / step_s, span_s), first_s + (float(starts_s[0]) if late else 0)
 
 
+def rows_on_grid(time_s: Floats, values: Floats) -> tuple[Floats, float, float]:
+    """`on_grid` for a table's column, which is blank in the rows of any faster sensor."""
+    filled = np.isfinite(values)
+    if np.count_nonzero(filled[:-1] & ~filled[1:]) <= max(np.count_nonzero(filled) / 4, 3):
+        return on_grid(time_s, values)
+    values, rate_hz, first_s = on_grid(time_s[filled], values[filled])
+    require_size(np.ptp(time_s) * rate_hz, np.ptp(time_s))
+    before = max(int((first_s - time_s.min()) * rate_hz + 0.01), 0)
+    after = max(int((time_s.max() - first_s) * rate_hz + 1.01) - len(values), 0)
+    values = np.pad(values, (before, after), constant_values=np.nan)
+    return values, rate_hz, first_s - before / rate_hz
+
+
+def are_cut(time_s: Floats) -> bool:
+    """Whether many rows share each time, as they do once it is cut to the minute."""
+    steps_s = np.diff(time_s)
+    moves_s = steps_s[steps_s != 0]
+    return 2 * len(moves_s) < len(steps_s) and bool((moves_s >= _CUT_S).all())
+
+
+def uncut(time_s: Floats, rate_hz: float | None) -> Floats:
+    """Even times in place of cut ones. Only the rows at which those change say anything.
+
+    `rate_hz` stands unless those rows disprove it. Whole minutes also give the first row's second.
+    """
+    rows = np.flatnonzero(np.diff(time_s)) + 1
+    steps_s = time_s[rows] - time_s[rows - 1]
+    rates_hz = [rate_hz] if rate_hz else []
+    if len(rows) > 1:
+        rates_hz.append(float((rows[-1] - rows[0]) / steps_s[1:].sum()))
+    if not rates_hz:
+        raise ValueError(f"{CUT}. Use the original file, or give {RATE}")
+    longest = np.diff(rows, prepend=0, append=len(time_s)).max()
+    for hz in rates_hz:
+        starts_s, slack_s = time_s[rows] - rows / hz, 1 + 1 / hz
+        if not rows.size or (np.ptp(starts_s) < slack_s and longest / hz < steps_s.min() + slack_s):
+            minutes = rows.size and (steps_s == 60).all()
+            return float(starts_s.max() if minutes else time_s[0]) + np.arange(len(time_s)) / hz
+    raise ValueError(
+        f"{CUT}, and the rows do not keep to {rates_hz[0]:g} Hz. Use the original file or, if "
+        f"no sample was lost, delete the times and give {RATE}"
+    )
+
+
 def join(parts: list[Recording]) -> Recording:
     """Several files of one person as one recording. Where two overlap, the earlier counts."""
     parts = [part for part in parts if part.eda_us.size]
@@ -92,12 +139,16 @@ def join(parts: list[Recording]) -> Recording:
     return replace(parts[0], eda_us=eda_us, rate_hz=rate_hz, markers=tuple(dict.fromkeys(markers)))
 
 
+def newest_first(time_s: Floats) -> bool:
+    return bool((time_s[1:] <= time_s[:-1]).all())
+
+
 def _in_order(time_s: Floats, values: Floats) -> tuple[Floats, Floats]:
     if len(time_s) < 2 or not np.isfinite(time_s).all():
         raise ValueError("it needs two or more samples, each with a time")
     if (time_s[1:] >= time_s[:-1]).all():
         return time_s, values
-    if (time_s[1:] <= time_s[:-1]).all():  # newest first
+    if newest_first(time_s):
         return time_s[::-1], values[::-1].copy()
     back_s = np.maximum.accumulate(time_s) - time_s
     if back_s.max() > 2:

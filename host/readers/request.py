@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,9 +85,12 @@ class Request:
     unit: str | None = None
 
     def __post_init__(self) -> None:
-        if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
-            raise ValueError(f"{RATE} must be a positive number of Hz, not {self.rate_hz}")
-        if self.unit is not None and conversion(self.unit) is None:
+        rate_hz: object = self.rate_hz
+        if rate_hz is not None and not (
+            isinstance(rate_hz, Real) and 0 < float(rate_hz) < math.inf
+        ):
+            raise ValueError(f"{RATE} must be a positive number of Hz, not {rate_hz!r}")
+        if self.unit is not None and conversion(str(self.unit)) is None:
             raise ValueError(f"{UNIT} must be uS, nS, mS, S, ohm, kohm or Mohm, not {self.unit!r}")
 
     def choose(self, channels: Sequence[Channel], taken: Sequence[int] = ()) -> int:
@@ -136,8 +140,7 @@ class Request:
             raise ValueError(f"the file gives a rate of {stated_hz:g} Hz")
         if self.rate_hz is not None and not math.isclose(self.rate_hz, stated_hz, rel_tol=0.02):
             raise ValueError(
-                f"the file's rate is {stated_hz:g} Hz, but {RATE} says {self.rate_hz:g}; "
-                "leave it out"
+                f"its rate is {stated_hz:g} Hz, but {RATE} says {self.rate_hz:g}; leave it out"
             )
         return float(stated_hz)
 
@@ -154,11 +157,17 @@ def _named(channels: Sequence[Channel], wanted: str) -> list[int]:
 
 def _likely(channels: dict[int, Channel]) -> list[int]:
     """The best-attested channels: a Shimmer's conductance wins over its resistance."""
+    named = [i for i, channel in channels.items() if is_eda(channel)]
     ranks = {}
     for i, channel in channels.items():
         known = conversion(channel.unit)
-        if is_eda(channel):
+        if i in named:
             ranks[i] = 3 - known[1] if known else 1
         elif known == (1.0, False) and not says(channel.name, _DERIVED):
-            ranks[i] = 2
-    return [i for i, rank in ranks.items() if rank == max(ranks.values())]
+            ranks[i] = 0 if channel.name == "us" else 2  # it may be the unconditioned stimulus
+    best = [i for i, rank in ranks.items() if rank == max(ranks.values())]
+    if any(i in named and not says(channels[i].name, r"sc[lr]\d*") for i in best):
+        return best
+    # A unit alone does not put another name, or one part of the signal, before the signal itself.
+    rivals = [i for i in named if not channels[i].unit or conversion(channels[i].unit)]
+    return sorted({*best, *rivals})

@@ -6,6 +6,8 @@ from poral.readers import read
 
 START = 1_710_410_400
 EDA_US = [5.125, 5.25, 5.375, 5.5, 5.625, 5.75, 5.875, 6.125]
+TIME_S = np.arange(2400) / 4
+SLOW_US = (5 + np.sin(TIME_S / 9)).round(4)
 
 
 def table(head="time_s,eda_us", row="{t},{x}"):
@@ -244,3 +246,119 @@ def test_a_windows_label_far_down_the_file_keeps_its_letters(save):
 
 def test_a_short_utf8_file_is_not_taken_for_a_windows_one(save):
     assert read(save("time_s,GSR (kΩ)\n0,200\n0.25,250\n")).eda_us.tolist() == [5, 4]
+
+
+def long_table(save, **columns):
+    """Ten minutes at 4 Hz, unless the columns say otherwise."""
+    frame = pd.DataFrame({"time_s": TIME_S, "eda_us": SLOW_US} | columns).dropna(axis=1, how="all")
+    return save(frame.to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["None", "Low", "High"],
+        ["-1", "0", "1"],
+        ["False", "True"],
+        ["stress"],
+        ["0"],
+        ["0.1", "0.2", "0.3", "0.4", "0.5"],
+    ],
+)
+@pytest.mark.parametrize("name", ["condition", "Label"])
+def test_every_value_of_a_condition_is_a_label(save, name, labels):
+    path = long_table(save, **{name: np.repeat(labels, 2400 // len(labels))})
+    length_s = 600 / len(labels)
+    assert read(path).markers == tuple((i * length_s, length_s, x) for i, x in enumerate(labels))
+
+
+def test_a_trigger_rests_at_zero_and_a_condition_at_a_blank(save):
+    codes = np.repeat(["0", "", "2", "NaN"], 600)
+    assert read(long_table(save, trigger=codes)).markers == ((300, 150, "2"),)
+    assert read(long_table(save, condition=codes)).markers == ((0, 150, "0"), (300, 150, "2"))
+
+
+def test_conditions_are_turned_round_with_their_table(save):
+    path = long_table(save, time_s=TIME_S[::-1], condition=np.repeat(["late", "early"], 1200))
+    assert read(path).markers == ((0, 300, "early"), (300, 300, "late"))
+
+
+def minutes(time_s):
+    return pd.to_datetime(START + time_s, unit="s").strftime("%m/%d/%Y %H:%M")
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize(("rate_hz", "second"), [(4, 0), (4, 37), (12.8, 50)])
+def test_times_cut_to_the_minute_give_the_true_rate_and_clock(save, given, rate_hz, second):
+    path = long_table(save, time_s=None, time=minutes(second + TIME_S * 4 / rate_hz))
+    recording = read(path, rate_hz=rate_hz if given else None)
+    assert (recording.rate_hz, recording.eda_us.tolist()) == (rate_hz, SLOW_US.tolist())
+    assert recording.start_unix_s == pytest.approx(START + second, abs=1 / rate_hz)
+
+
+def test_cut_times_still_show_a_wrong_rate_or_a_gap(save):
+    with pytest.raises(ValueError, match="rate is 4 Hz"):
+        read(long_table(save, time_s=None, time=minutes(TIME_S)), rate_hz=8)
+    paused = long_table(save, time_s=None, time=minutes(TIME_S + 20 * (TIME_S > 200)))
+    with pytest.raises(ValueError, match=r"lost their seconds.*do not keep to 4 Hz"):
+        read(paused, rate_hz=4)
+
+
+@pytest.mark.parametrize("start_s", [1_710_494_800, 1_710_496_800])
+def test_unix_times_that_lost_their_digits_need_a_rate_and_give_no_clock(save, start_s):
+    path = long_table(save, time_s=None, time=[f"{1e3 * (start_s + t):.5E}" for t in TIME_S])
+    with pytest.raises(ValueError, match=r"last digits.*--rate"):
+        read(path)
+    recording = read(path, rate_hz=4)
+    assert (recording.rate_hz, recording.start_unix_s, recording.start_s) == (4, None, 0)
+    assert recording.eda_us.tolist() == SLOW_US.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "who", "message"),
+    [
+        ("id", np.tile([1, 2], 1200), "'id' names 2 people"),
+        ("hand", np.tile([1, 2], 1200), "take turns by column 'hand'"),
+        ("Subject ID", np.repeat([1, 2], 1200), "names 2 people"),
+    ],
+)
+def test_two_series_in_one_column_are_refused(save, name, who, message):
+    with pytest.raises(ValueError, match=message):
+        read(long_table(save, time_s=TIME_S // 0.5 / 4, eda_us=SLOW_US + who, **{name: who}))
+
+
+def test_numbered_rows_and_packets_are_one_series(save):
+    rows = np.arange(2400)
+    recording = read(long_table(save, time_s=rows // 4, id=rows, slot=rows % 4, subject=7))
+    assert (recording.rate_hz, recording.eda_us.tolist()) == (4, SLOW_US.tolist())
+
+
+def test_a_column_called_us_does_not_win_over_eda(save):
+    assert read(save(table("time_s,eda,us", "{t},{x},1")), unit="uS").eda_us.tolist() == EDA_US
+    assert read(save(table("time_s,gsr,gsr_us", "{t},512,{x}"))).eda_us.tolist() == EDA_US
+
+
+@pytest.mark.parametrize("other", ["SCR (uS)", "scl_us", "shock_us"])
+def test_a_unit_alone_does_not_decide_between_channels(save, other):
+    with pytest.raises(ValueError, match=r"2 channels could be.*--channel"):
+        read(save(table(f"time_s,EDA,{other}", "{t},{x},0.2")))
+
+
+@pytest.mark.parametrize("every", [2, 8])
+def test_conductance_among_the_rows_of_a_faster_sensor(save, every):
+    expected = np.where((TIME_S < 5) | (TIME_S // 10 == 9), np.nan, SLOW_US)
+    eda_us, time_s = np.full(2400 * every, np.nan), np.arange(2400 * every) / 4 / every
+    eda_us[::every] = expected
+    recording = read(long_table(save, time_s=time_s, eda_us=eda_us, trigger=1 * (time_s == 7.125)))
+    assert (recording.rate_hz, recording.markers) == (4, ((7.125, 0, "1"),))
+    np.testing.assert_array_equal(recording.eda_us, expected)
+    with pytest.raises(ValueError, match="skips rows"):
+        read(long_table(save, time_s=None, eda_us=eda_us, acc=1), rate_hz=4)
+
+
+def test_a_bare_time_that_may_be_minutes_is_asked_about(save):
+    path = long_table(save, time_s=None, time=TIME_S / 60)
+    with pytest.raises(ValueError, match=r"4 Hz or 240 Hz.*time_min"):
+        read(path)
+    assert [read(path, rate_hz=hz).rate_hz for hz in (4, 240)] == [4, 240]
+    assert read(long_table(save, time_s=None, time=TIME_S / 64)).rate_hz == 256
