@@ -1,45 +1,37 @@
 """A table of events, or of stretches to exclude."""
 
+import re
 from datetime import UTC, datetime
 
 import numpy as np
+import pandas as pd
 
 from poral.readers import cells
 from poral.readers.cells import DAY_S
 from poral.readers.request import says
+from poral.readers.roles import Roles, find_roles, owners
 from poral.readers.table import Table
 from poral.readers.text import Text
 from poral.recording import Marker, Recording
-from poral.reference.units import Floats
+from poral.reference.units import Bools, Floats
 
-# For each role, the names that people use, the surest first.
-_STOP = r"ends?|stop|offsets?|finish|until|^to|endtime|stoptime|ende"
-_DURATION = r"durations?|dur|length|dauer"
-_ONSET = (
-    r"onsets?",
-    r"starts?|starttime|begin|beginn|^from",
-    r"\w*time|times|\w*timestamps?|^t|zeit|latency|unix|clock",
-    r"^(s|secs?|seconds|ms|minutes|samples?)|date",
-)
-_LABEL = (
-    r"labels?",
-    r"trial type|conditions?",
-    r"name|description|type|stimulus|stim|phase|period|task|events?|markers?|reason|activity",
-    r"code|value|triggers?|nid|tags?|notes?|comments?|annotations?|text",
-)
+_STATED_MISSING = r"(?i)n/a|na|nan|none"
 
 
 def read(text: Text, recording: Recording) -> list[Marker]:
     if not any(line.strip() for line in text.head):  # an E4 whose button was never pressed
         return []
     table = Table(text, single=text.path.name.lower().endswith("tags.csv"))
-    onset, stop, duration, label = _columns(table)
+    _require_one_owner(table)
+    bids = re.fullmatch(r"(sub|task)-.*_events\.tsv", text.path.name) is not None
+    onset, stop, duration, label = roles = find_roles(table, bids=bids)
     ends = [onset] if stop is None or duration is not None else [onset, stop]
     timed = ends if duration is None else [*ends, duration]
     stamped = [i for i in timed if (table.holds(i) or table.holds(onset)) == "stamp"]
     texts = [*stamped, *table.days(), *([] if label is None else [label])]
     frame = table.load([i for i in timed if i not in stamped], texts)
     if frame[onset].isna().all():
+        _require_times(table, roles, np.zeros(len(frame), bool))
         return []
 
     def named_scale(column: int) -> float | None:
@@ -70,6 +62,7 @@ def read(text: Text, recording: Recording) -> list[Marker]:
         durations_s = table.stamps(frame, duration)[-1].seconds
     else:
         durations_s = frame[duration].to_numpy(float) * (named_scale(duration) or scale or 1)
+    _require_times(table, roles, durations_s > 0)
     labels = [""] * len(frame) if label is None else frame[label].fillna("").tolist()
     markers = []
     for row, (onset_s, duration_s) in enumerate(zip(times_s[0], durations_s, strict=True)):
@@ -81,38 +74,43 @@ def read(text: Text, recording: Recording) -> list[Marker]:
     return markers
 
 
-def _columns(table: Table) -> tuple[int, int | None, int | None, int | None]:
-    """The columns of the onset, the stop, the duration and the label."""
-    every = range(len(table.columns))
-    values = [i for i in every if table.holds(i) and i not in table.days()]
-    words = [i for i in every if not table.holds(i) and any(table.written(i))]
+def _require_one_owner(table: Table) -> None:
+    for column in owners(table):
+        names = sorted(set(table.texts(column)) - {""})
+        if len(names) > 1:
+            raise ValueError(
+                f"{table.columns[column].name!r} names several recordings ({', '.join(names[:3])}"
+                f"{', ...' * (len(names) > 3)}): give it with --events, which shares out its rows"
+            )
 
-    def first(patterns: tuple[str, ...], taken: list[int | None]) -> int | None:
-        found = (i for pattern in patterns for i in table.find(pattern) if i not in taken)
-        return next(found, None)
 
-    stop = first((_STOP,), [*words])
-    duration = first((_DURATION,), [stop])
-    onset = first(_ONSET, [stop, duration, *table.days(), *table.find("response|reaction")])
-    if onset is None and len(values) == 1 and values[0] not in (stop, duration):
-        onset = values[0]
-        name = table.columns[onset].name
-        if 2 * sum(map(str.isdigit, name)) > len(name):  # a mistyped first event, not a name
-            raise ValueError(f"{name!r} is neither a time nor the name of a column")
-    if onset is None and not table.named and len(values) == 2 and table.holds(values[1]) == "stamp":
-        onset, stop = values
-    if onset is None:
-        found = [column.name for column in table.columns]
+def _require_times(table: Table, roles: Roles, lasting: Bools) -> None:
+    """Refuses a blank that would lose an event, or turn a period into a stimulus."""
+    if not lasting.size:
+        return
+
+    def forgotten(column: int) -> "pd.Series[bool]":
+        written = table.texts(column)
+        return written.map(cells.is_missing) & ~written.str.fullmatch(_STATED_MISSING)
+
+    length = roles.stop if roles.duration is None else roles.duration
+    labels = pd.Series([""] * lasting.size) if roles.label is None else table.texts(roles.label)
+    described = labels != ""
+    if length is not None:
+        described |= ~table.texts(length).map(cells.is_missing)
+    if (lost := forgotten(roles.onset) & described).any():
         raise ValueError(
-            f"cannot tell which of {found} holds the events' times: the first line should name "
-            "the columns, as in onset_s,duration_s,label or start_s,end_s,label"
+            f"event {lost.argmax() + 1} has no start: fill it in, or write n/a to leave it out"
         )
-    taken = [onset, stop, duration]
-    words = [i for i in words if i not in taken]
-    label = first(_LABEL[:2], taken)
-    label = first(_LABEL, taken + values) if label is None else label
-    label = first(_LABEL, taken) if label is None else label
-    return onset, stop, duration, words[0] if label is None and len(words) == 1 else label
+    if length is not None and lasting.any():
+        # Stimuli may stand among periods, but under labels of their own, and seldom just one.
+        open_ended = forgotten(length) & ~table.texts(roles.onset).map(cells.is_missing)
+        doubtful = open_ended & (labels.isin(labels[lasting]) | (open_ended.sum() == 1))
+        if doubtful.any():
+            raise ValueError(
+                f"event {doubtful.argmax() + 1} has no end, though others have: "
+                "fill it in, or write n/a if it is a stimulus"
+            )
 
 
 def _clock(written: Floats, scale: float | None, recording: Recording) -> cells.Stamps | None:

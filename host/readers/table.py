@@ -21,7 +21,10 @@ _REMARK = r"(?i)#(?!n/a|[a-z/0]+[!?]).*|```.*|(?:grand )?(?:total|sum|mean|avera
 
 
 class Table:
-    """`columns` have names and units, `sample` is some rows, and `title` is what stands above."""
+    """`columns` have names and units, `sample` is some rows, and `title` is what stands above.
+
+    `above` is the same as `title`, split into cells.
+    """
 
     def __init__(self, text: Text, skip: int = 0, *, header: bool = True, single: bool = False):
         self._text = text
@@ -32,7 +35,7 @@ class Table:
             raise ValueError("the file holds no samples" if skip else "the file is empty")
         start = _first_of_body([row for _, row in rows]) if header else 0
         body = [row for _, row in rows[start:] if row[0][:1] != "#" or any(map(cells.kind, row))]
-        above = [row for _, row in rows[:start]]
+        self.above = above = [row for _, row in rows[:start]]
         self._skip = skip + (rows[start][0] if start < len(rows) else len(lines))
         self.title = "\n".join(text.head[: self._skip])
         self._width = max(len(row) for row in [row for _, row in rows[start:]] + above[-2:])
@@ -88,6 +91,10 @@ class Table:
                 parts.append(pd.DataFrame({i: chunk[i] for i in texts} | columns))
         return pd.concat(parts[1:] or parts, ignore_index=True)
 
+    def texts(self, column: int) -> "pd.Series[str]":
+        """A whole column as it is written, with the rows of `load`."""
+        return self.load([], [column])[column].fillna("").map(cells.tidy)
+
     def stamps(self, frame: pd.DataFrame, *columns: int) -> list[cells.Stamps]:
         """The readings of columns of times, end to end, with any dates from their own column."""
         parts = []
@@ -141,8 +148,14 @@ class Table:
         suspects = first[~first.str[:1].str.isdigit().fillna(True).astype(bool)]
         if not self.holds(0):  # "#1" and "total" may be labels, if a time stands beside them
             suspects = suspects[chunk.loc[suspects.index, 1:].isna().all(axis=1)]
-        remarks = suspects.str.fullmatch(_REMARK) | (suspects == self.columns[0].name)
-        return chunk.drop(suspects.index[remarks])
+        names = [column.name for column in self.columns]
+        # With a value beside it, the first column's name is a slip in a row, and no header.
+        headers = [
+            index
+            for index in suspects.index[suspects == names[0]]
+            if not any(cells.kind(str(cell)) and cell not in names for cell in chunk.loc[index])
+        ]
+        return chunk.drop([*suspects.index[suspects.str.fullmatch(_REMARK)], *headers])
 
     def _suffix(self, column: int) -> str:
         return cells.split_unit(next(filter(None, self.written(column)), ""))[1]

@@ -57,6 +57,19 @@ def test_events_as_people_write_them(save, text):
         ),
         ("onset,label\nn/a,lost\n\u22122,early\n", [(-2, 0, "early")]),
         ("onset_s,duration_s,label\n", []),
+        ("fix_onset,onset_s,iti_duration,duration\n1,3,9,2\n", [(3, 2, "")]),
+        ("Stim.OnsetTime,Stim.OffsetTime,iti_duration\n1,3,9\n", [(1, 2, "")]),
+        ("onset,stim_duration,onset_sample\n1,3,4\n", [(1, 3, "")]),
+        ("time_start,time_end\n1,3\n", [(1, 2, "")]),
+        ("Study,one\nonset,label\nms,\n1000,a\n", [(1, 0, "a")]),
+        ("onset,label\n1,a\nonset,label\n2,b\n", [(1, 0, "a"), (2, 0, "b")]),
+        ("onset,cond\n1,7\n2,8\n", [(1, 0, "7"), (2, 0, "8")]),
+        ("onset,last_condition,condition\n1,a,b\n", [(1, 0, "b")]),
+        ("trial,onset,rt,score\n1,1,300,0.5\n2,2,400,0.7\n", [(1, 0, ""), (2, 0, "")]),
+        ("participant,id,onset\nP1,1,1\nP1,2,2\n", [(1, 0, ""), (2, 0, "")]),
+        ("condition,image.started,key.rt\n,,0.5\nCS+,2,0.7\n", [(2, 0, "CS+")]),
+        ("start,end,label\n0,9,a\n1,,b\n2,,b\n", [(0, 9, "a"), (1, 0, "b"), (2, 0, "b")]),
+        ("start,end,label\n0,9,a\n1,n/a,b\n", [(0, 9, "a"), (1, 0, "b")]),
         ("", []),
     ],
 )
@@ -91,6 +104,22 @@ def test_events_are_on_the_recordings_own_axis_unless_they_miss_it(save):
         ("10:0l:30\n10:05:00\n", HOUR, "'10:0l:30' is neither"),
         ("start,end\n20,10\n", HOUR, "event 1 ends before"),
         ("onset\n1\n2\nsoon\n", HOUR, "line 4: 'soon' is not a number"),
+        ("fix_onset,stim_onset\n1,2\n", HOUR, "'fix_onset', 'stim_onset'"),
+        ("a_start,a_end,b_start,b_end\n1,2,3,4\n", HOUR, "'a_start', 'b_start'"),
+        ("start_min,start_s\n1,30\n", HOUR, "'start_min', 'start_s'"),
+        ("onset,iti_duration,stim_duration\n1,9,2\n", HOUR, "'iti_duration', 'stim_duration'"),
+        ("onset,word_length\n1,6\n", HOUR, "length is in .'word_length'"),
+        ("onset,cs,us\n1,plus,yes\n", HOUR, "conditions are in .'cs', 'us'"),
+        ("onset,CS\n1,1\n2,2\n", HOUR, "conditions are in .'CS'"),
+        ("participant,onset\nP1,1\nP2,2\n", HOUR, "several recordings .P1, P2.*--events"),
+        ("onset,label\n1O,a\n30,b\n", HOUR, "'1O' is neither"),
+        ("onset,label\nstart,a\n30,b\n", HOUR, "'start' is neither"),
+        ("label,onset\na,\nb,30\n", HOUR, "'' is neither"),
+        ("1O,a\n30,b\n", HOUR, "'1O' is neither"),
+        ("start,end,label\nstart,9,a\n10,20,b\n", HOUR, "'start' is not a number"),
+        ("onset,label\n1,a\n,b\n5,c\n", HOUR, "event 2 has no start"),
+        ("start,end,label\n1,9,a\n9,,b\n", HOUR, "event 2 has no end"),
+        ("onset,duration,label\n1,2,a\n4,,b\n5,,a\n", HOUR, "event 3 has no end"),
     ],
 )
 def test_unclear_events_are_refused_with_the_cause(save, text, recording, message):
@@ -114,3 +143,8 @@ def test_an_e4_folder_finds_its_tags_and_its_events(write, save, tmp_path):
     save("time,label\n10:00:01,go\n", "P1.events.csv")
     for path in (tmp_path / "P1", tmp_path / "P1/EDA.csv"):
         assert read(path).markers == ((1, 0, "go"), (3.5, 0, ""))
+
+
+def test_bids_events_need_no_conditions(save):
+    path = save("onset\tduration\tlevel\n1\tn/a\t1\n5\t2\t2\n", "sub-01_task-a_events.tsv")
+    assert read_markers(path, HOUR) == ((1, 0, ""), (5, 2, ""))
