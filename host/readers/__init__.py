@@ -29,21 +29,8 @@ def read(
     its unit (uS, nS, mS, S, ohm, kohm or Mohm). The markers are the file's own and those of an
     events file beside it. A ValueError or OSError names the file and the cause.
     """
-    from poral.readers.formats import read_file  # pandas is slow to import
-
-    request = Request(rate_hz, channel, unit)
     paths = as_paths(path_or_paths)
-    if not paths:
-        raise ValueError("there is no file to read")
-    parts = []
-    for file in dict.fromkeys(file for path in paths for file in parts_of(path)):
-        with _blaming(file):
-            parts.append(read_file(file, request))
-    with _blaming(", ".join(map(str, paths[:3]))):
-        recording = join(parts)
-        require_size(recording.eda_us.size, recording.eda_us.size / recording.rate_hz)
-        if np.isnan(np.fmax.reduce(recording.eda_us)):
-            raise ValueError("every sample is blank")
+    recording = read_alone(paths, Request(rate_hz, channel, unit))
     markers = list(recording.markers)
     for file in dict.fromkeys(file for path in paths for file in events_beside(path)):
         own = set(markers)
@@ -51,12 +38,30 @@ def read(
     return replace(recording, markers=_in_order(markers))
 
 
+def read_alone(paths: list[Path], request: Request) -> Recording:
+    """As `read`, without the events files beside the recording."""
+    from poral.readers.formats import read_file  # pandas is slow to import
+
+    if not paths:
+        raise ValueError("there is no file to read")
+    parts = []
+    for file in dict.fromkeys(file for path in paths for file in parts_of(path)):
+        with blaming(file):
+            parts.append(read_file(file, request))
+    with blaming(", ".join(map(str, paths[:3]))):
+        recording = join(parts)
+        require_size(recording.eda_us.size, recording.eda_us.size / recording.rate_hz)
+        if np.isnan(np.fmax.reduce(recording.eda_us)):
+            raise ValueError("every sample is blank")
+    return recording
+
+
 def read_markers(path: StrPath, recording: Recording) -> tuple[Marker, ...]:
     """Read a table of events, or of stretches to exclude, in seconds from the first sample."""
     from poral.readers import markers
     from poral.readers.text import Text
 
-    with _blaming(path):
+    with blaming(path):
         return _in_order(markers.read(Text(Path(path)), recording))
 
 
@@ -68,7 +73,7 @@ def _in_order(markers: Iterable[Marker]) -> tuple[Marker, ...]:
 
 
 @contextmanager
-def _blaming(path: StrPath) -> Iterator[None]:
+def blaming(path: StrPath) -> Iterator[None]:
     """Names the file in every error. The formats' libraries raise anything at a damaged file."""
     try:
         with np.errstate(all="ignore"):

@@ -40,9 +40,9 @@ class Table:
         self.title = "\n".join(text.head[: self._skip])
         self._width = max(len(row) for row in [row for _, row in rows[start:]] + above[-2:])
         self.sample = [row + [""] * (self._width - len(row)) for row in body[:_SAMPLE]]
-        self._mark = cells.decimal_mark(cell for row in self.sample for cell in row)
-        if self._mark is None and self._separator in (";", _NO_SEPARATOR):
-            self._mark = ","
+        self.mark = cells.decimal_mark(cell for row in self.sample for cell in row)
+        if self.mark is None and self._separator in (";", _NO_SEPARATOR):
+            self.mark = ","
         self._kinds = [
             _commonest([cells.kind(cell) for cell in self.written(i) if not cells.is_missing(cell)])
             for i in range(self._width)
@@ -79,7 +79,7 @@ class Table:
                 sep=r"\s+" if self._separator == " " else self._separator,
                 names=range(self._width),
                 dtype=dict.fromkeys(texts, str),
-                decimal=self._mark or ".",
+                decimal=self.mark or ".",
                 skipinitialspace=True,
                 keep_default_na=False,  # "None" and "NA" may be labels
                 na_values=blanks,
@@ -136,7 +136,7 @@ class Table:
             return column.astype(float)
         if column.dtype.kind == "b":
             raise cells.BadCell(str(column.iloc[0]), "a number")
-        return pd.Series(cells.numbers(column, self._mark, self._suffix(index)), column.index)
+        return pd.Series(cells.numbers(column, self.mark, self._suffix(index)), column.index)
 
     def _without_remarks(self, chunk: pd.DataFrame) -> pd.DataFrame:
         """Drops comments, totals and the header where it is repeated."""

@@ -14,11 +14,11 @@ from tqdm import tqdm
 from poral.analysis import analyze
 from poral.files import StrPath
 from poral.study.design import Design
-from poral.study.exclusions import read_exclusions
 from poral.study.job import Analysis, Job, Outcome
 from poral.study.layout import absolute, find_sources, prepare
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
 from poral.study.responses import LONGEST_STIMULUS_S, average_responses
+from poral.study.rows import share_events, share_stretches
 from poral.study.tables import read_table, write_table
 from poral.study.workers import on_executor, on_processes
 
@@ -79,11 +79,13 @@ def analyze_study(
     design = replace(design, events=events, exclude=exclude)  # workers may be in other directories
     side_files = [path for path in (events, exclude) if path]
     sources = find_sources([paths] if isinstance(paths, str | PathLike) else paths, side_files)
-    excluded, notes = read_exclusions(exclude, sources) if exclude else ({}, [])
-    notes += prepare(out, sources, side_files)
+    cued, notes = share_events(events, sources) if events else ({}, [])
+    excluded, unmatched = share_stretches(exclude, sources) if exclude else ({}, [])
+    notes += unmatched + prepare(out, sources, side_files)
 
+    options = read_options or {}
     work = {
-        name: Job(source, out / name, design, excluded.get(name), analysis, read_options or {})
+        name: Job(source, out / name, design, cued.get(name), excluded.get(name), analysis, options)
         for name, source in sources.items()
     }
     outcomes = {}

@@ -9,12 +9,13 @@ from uuid import UUID, uuid4
 import numpy as np
 import pandas as pd
 
-from poral.readers import read, read_markers
+from poral.readers import read, read_alone
+from poral.readers.request import Request
 from poral.reference.units import TICK_S, Flag
 from poral.result import Result
 from poral.study.design import Design, name_periods
-from poral.study.exclusions import Exclusions
 from poral.study.folder import MARKER_TABLES, save_result
+from poral.study.rows import Rows
 from poral.study.spans import MIN_VALID_SHARE
 
 Analysis = Callable[..., Result]  # called as analysis(recording, exclude=[(start_s, stop_s), ...])
@@ -30,7 +31,8 @@ class Job:
     source: Path
     folder: Path
     design: Design
-    exclusions: Exclusions | None
+    events: Rows | None
+    exclusions: Rows | None
     analysis: Analysis
     read_options: Mapping[str, Any]
     # Dask answers a task that it has seen before from memory, and so would write nothing.
@@ -38,10 +40,13 @@ class Job:
 
     def __call__(self, on_stage: Callable[[str], object] = str) -> Outcome:
         on_stage("reading")
-        recording = read(self.source, **self.read_options)
-        markers, problem = recording.markers, ""
-        if self.design.events is not None:
-            markers = read_markers(self.design.events, recording)
+        if self.events is None:
+            recording = read(self.source, **self.read_options)
+            markers = recording.markers
+        else:
+            recording = read_alone([self.source], Request(**self.read_options))
+            markers = self.events.markers(recording)
+        problem = ""
         if self.design.period_names:
             try:
                 markers = name_periods(markers, self.design.period_names)

@@ -8,7 +8,7 @@ from poral.files import PARTIAL_PATTERN, StrPath
 from poral.readers import find_recordings
 from poral.readers.find import parts_of
 from poral.study.folder import MARKER_TABLES
-from poral.study.naming import name_recordings
+from poral.study.naming import name_recordings, shortlist
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
 
 _STUDY_FILES = [
@@ -75,8 +75,7 @@ def prepare(out: Path, sources: Mapping[str, Path], other_inputs: Iterable[Path]
         elif earlier:
             kept.append(name)
     if kept:
-        names = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
-        notes.append(f"from earlier runs, and not in this run's tables: {names}")
+        notes.append(f"from earlier runs, and not in this run's tables: {shortlist(kept)}")
 
     doomed = {path.resolve() for record in (study, *stale) for path in record.files()}
     for path in (*sources.values(), *other_inputs):

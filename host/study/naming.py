@@ -36,6 +36,11 @@ def name_recordings(sources: Sequence[Path], reserved: Collection[str] = ()) -> 
                     choice.insert(depth[index], f"{names[index]}_{number}")
 
 
+def shortlist(names: Collection[str], most: int = 10) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(list(names)[:most]) + more
+
+
 def _choices(source: Path, with_type: bool = False) -> list[str]:
     own = source.name
     if not with_type and not source.is_dir():

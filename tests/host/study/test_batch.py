@@ -288,3 +288,75 @@ def test_the_index_is_self_contained_keeps_names_as_text_and_starts_with_the_wor
     assert all(link.startswith(("data:", "#")) for link in links)
     assert sum(link.startswith("data:image/png") for link in links) == 3 + 2
     assert name in read_table("out/recordings.csv")["recording"].tolist()
+
+
+def given(tmp_path, paths, **table):
+    """Runs these recordings with an `events` or an `exclude` table."""
+    ((option, text),) = table.items()
+    (tmp_path / "table.csv").write_text(text)
+    files = [write_recording(tmp_path / "in" / f"{path}.csv") for path in paths.split()]
+    study = run(files, tmp_path / "out", Design(**{option: tmp_path / "table.csv"}))
+    assert not study.problems
+    return study
+
+
+SESSIONS = "P1/pre P1/post P2/pre"
+
+
+@pytest.mark.parametrize(
+    ("paths", "text", "expected"),
+    [
+        ("a b", "recording,onset_s\na,1\nb,2\n,3\nc,4\n", {"a": [1, 3], "b": [2, 3]}),
+        ("a b", "Subject ID;onset;label\na;1,500;x\nb;2;y\n", {"a": [1.5], "b": [2]}),
+        ("a b", "id,onset_s\na,1\nb,2\n", {"a": [1], "b": [2]}),
+        ("a b", "id,file,onset_s,label\n1,x.png,1,x\n2,y.png,2,y\n", {"a": [1, 2], "b": [1, 2]}),
+        ("a", "participant,session,onset_s\n7,001,1\n7,001,2\n", {"a": [1, 2]}),
+        (
+            SESSIONS,
+            "participant,session,onset\nP1,post,1\nP2,pre,2\n",
+            {"post": [1], "P2_pre": [2]},
+        ),
+    ],
+)
+def test_events_go_to_the_recordings_that_they_name(tmp_path, paths, text, expected):
+    trials = given(tmp_path, paths, events=text).tables["trials"]
+    assert trials.groupby("recording")["onset_s"].agg(list).to_dict() == expected
+
+
+def test_a_studys_trials_serve_as_its_events_in_place_of_the_files_beside(data):
+    write_recording(data / "=s3.csv", events=[(5, 0, "=x")])
+    first = run(data, "out").tables["trials"]
+    (data / "s1.events.csv").write_text("onset_s\nbroken\n1\n2\n")
+    again = run(data, "again", Design(events="out/trials.csv")).tables["trials"]
+    pd.testing.assert_frame_equal(again, first)
+
+
+@pytest.mark.parametrize(
+    ("paths", "names", "valid_s"),
+    [
+        (SESSIONS, "participant,session P1,pre", [50, 60, 60]),
+        (SESSIONS, "participant P1", [50, 50, 60]),
+        ("1/1 1/2 2/1", "recording in/1", [50, 50, 60]),
+        ("1/1 1/2 2/1", "recording 2/1", [60, 60, 50]),
+        ("P1/P1 P2/P2", "participant,rater P1,me", [50, 60]),
+    ],
+)
+def test_stretches_go_to_the_recordings_that_they_name(tmp_path, paths, names, valid_s):
+    text = "{},start_s,stop_s\n{},0,10\n".format(*names.split())
+    assert given(tmp_path, paths, exclude=text).tables["recordings"]["valid_s"].tolist() == valid_s
+
+
+@pytest.mark.parametrize(
+    ("paths", "table", "message"),
+    [
+        ("1/1 2/1", {"exclude": "participant,start,stop\n1,0,9\n"}, "different levels.*in/1"),
+        (SESSIONS, {"exclude": "participant,wave,start,stop\nP1,pre,0,9\n"}, "'wave'"),
+        (SESSIONS, {"events": "participant,wave,onset\nP1,pre,1\nP1,post,2\n"}, "'wave'"),
+        ("1 2", {"events": "id,onset\n1,1\n2,2\n"}, "whether 'id' names recordings"),
+        ("a b", {"events": "id,onset\n1,1\n1,2\n2,1\n"}, "whether 'id' names recordings"),
+        ("a b", {"events": "subject,onset\n1,1\n2,2\n"}, "none of those is in this run"),
+    ],
+)
+def test_names_that_may_mean_other_recordings_are_refused(tmp_path, paths, table, message):
+    with pytest.raises(ValueError, match=message):
+        given(tmp_path, paths, **table)
