@@ -22,7 +22,7 @@ _LABEL = (
 )
 _HOW_WRITTEN = "|".join([*cells.SECONDS, r"samples?|in|utc|unix|local|clock|(?<=.)time(stamp)?"])
 _THE_EVENT = r"stim|stimulus|trial|event|block|period|phase|epoch|task"
-_NO_CONDITION = r"trials?|index|n|no|nr|number|id|rt|response|reaction"
+_NO_CONDITION = r"trials?|index|n|no|nr|number|rt|response|reaction"
 _NUMBERED = r"( ?(id|name|code|number|num|no|nr))?"
 _OWNER = rf"(recording|participant|subject|subj|sub|pid|person)s?{_NUMBERED}"
 _SESSION = rf"(session|ses|visit)s?{_NUMBERED}"
@@ -145,6 +145,7 @@ def _label(table: Table, times: list[int], bids: bool) -> int | None:
     if len(texts) == 1:
         return texts[0]
     counters = table.find(rf"{_NO_CONDITION}|column \d+")
+    counters += [i for i in table.find("id") if len(set(table.written(i))) == len(table.sample)]
     codes = [i for i in free if i not in counters and _holds_codes(table.written(i))]
     if (texts or codes) and not bids:
         raise ValueError(

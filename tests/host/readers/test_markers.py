@@ -110,6 +110,7 @@ def test_events_are_on_the_recordings_own_axis_unless_they_miss_it(save):
         ("onset,iti_duration,stim_duration\n1,9,2\n", HOUR, "'iti_duration', 'stim_duration'"),
         ("onset,word_length\n1,6\n", HOUR, "length is in .'word_length'"),
         ("onset,cs,us\n1,plus,yes\n", HOUR, "conditions are in .'cs', 'us'"),
+        ("onset,id\n1,1\n2,2\n3,1\n", HOUR, "conditions are in .'id'"),
         ("onset,CS\n1,1\n2,2\n", HOUR, "conditions are in .'CS'"),
         ("participant,onset\nP1,1\nP2,2\n", HOUR, "several recordings .P1, P2.*--events"),
         ("onset,label\n1O,a\n30,b\n", HOUR, "'1O' is neither"),
