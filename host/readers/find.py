@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from os import PathLike
 from os.path import normpath
 from pathlib import Path
@@ -12,15 +13,21 @@ from poral.files import StrPath
 _ENDINGS = r"(?i).*\.(csv|tsv|txt|csv\.gz|tsv\.gz|txt\.gz|xlsx|acq|avro|edf|mat|xdfz?|zip)"
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _EVENTS = "events|markers|tags|triggers"
+_EVENTS_FILE = rf"(?i:(.*[._ -])?({_EVENTS})\.(csv|tsv|txt|xlsx))"
 OTHER_SENSORS = r"(?i:(.*[_ -])?(ACC|BVP|HR|IBI|TEMP)\.csv)"
 _COMPANION = (
-    rf"(?i)(.*[._ -])?({_EVENTS}|exclude|exclusions)\.(csv|tsv|txt|xlsx)|{OTHER_SENSORS}"
+    rf"(?i){_EVENTS_FILE}|(.*[._ -])?(exclude|exclusions)\.(csv|tsv|txt|xlsx)|{OTHER_SENSORS}"
     r"|.*\.bursts\.csv"  # the truth that `poral simulate` writes
     r"|(readme|licen[cs]e|changes|changelog|info|notes|participants|demographics)\.\w+"
     r"|.*\.(json|md|png|pdf|html)|.*_(timesyncs|timesyncmap)\.csv"  # the last two are EmotiBit's
     r"|.*_(scans|sessions|channels|electrodes|beh|stim|physioevents)\.tsv(\.gz)?"
     r"|sub-.*_(eeg|ieeg)\.edf|.*_recording-(cardiac|ecg|ppg|pulse|resp|breath|eye)[^_]*_physio\..*"
 )
+_NO_DATA = (
+    r"(?i)readme|licen[cs]e|changes|.*\.(docx?|pptx?|odt|rtf|jpe?g|gif|svg|tiff?|bmp|wav|mp[34]|mov"
+    r"|avi|py|ipynb|r|rmd|m|sh|js|log|ini|db|toml|ya?ml|nii|nii\.gz|bval|bvec|psyexp|psydat)"
+)
+_STUDY_TABLES = r"(recordings|bursts|trials|periods|windows|conditions|responses|epochs)\.csv"
 _SIGNAL = r"eda|gsr|\w*conductance"
 _NOT_SAMPLES = r"onsets?|durations?|start|age|mean|amplitude"
 _E4_FILES = {"acc.csv", "bvp.csv", "temp.csv", "tags.csv"}
@@ -41,12 +48,34 @@ def find_recordings(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     seen: set[Path] = set()
     for path in given:
         if path.is_dir():
-            found += _walk(path, seen)
+            found += (each for folder in _folders(path, seen) for each in _recordings_in(folder))
         elif len(given) == 1 or not path.is_file():
             found.append(path)
         elif path in kept:
             found.append(kept[path])
     return list(dict.fromkeys(found))
+
+
+def passed_over(paths: Iterable[Path], used: Iterable[Path]) -> list[Path]:
+    """The files under these folders that may hold samples or events, and that nothing uses.
+
+    `used` are the recordings that were found, and any tables that are read with them.
+    """
+    taken = set()
+    for path in used:
+        taken.add(path)
+        with suppress(OSError, ValueError):  # which reading it will report
+            taken.update(parts_of(path))
+            events = events_beside(path)
+            taken.update([*events, *(file.with_suffix(".xlsx") for file in events)])
+    seen: set[Path] = set()
+    folders = (folder for path in paths if path.is_dir() for folder in _folders(path, seen))
+    found = []
+    for folder in folders:
+        files = _files(folder)
+        events = [file for file in files if re.fullmatch(_EVENTS_FILE, file.name)]
+        found += sorted({*events, *_possible_recordings(files)} - taken)
+    return found
 
 
 def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -78,17 +107,34 @@ def events_beside(path: Path) -> list[Path]:
         path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem.removesuffix("_*")
     )
     stems = {stem, re.sub(r"(?i)[._-](eda|gsr|ea)$", "", stem)}
-    pattern = rf"(?i)({'|'.join(map(re.escape, stems))})[._ -]({_EVENTS})"
-    found = [file for file in _listing(path.parent) if re.fullmatch(pattern, file.stem)]
+    found = _events_named(path.parent, stems)
     if path.is_dir():  # the folder is this recording's alone
-        found += [
-            file
-            for file in _listing(path)
-            if re.fullmatch(rf"(?i)(eda[._])?({_EVENTS})", file.stem)
-        ]
+        found += _events_named(path, {"", "eda", *stems})
+    if not found:
+        found = _events_named(path.parent, {"", path.parent.name})
+        found = found if found and _is_alone(path) else []
     tables = [f for f in found if f.suffix.lower() in _TABLES and not _holds_samples(f)]
     tables.sort(key=lambda file: _TABLES.index(file.suffix.lower()), reverse=True)
     return list({file.with_suffix(""): file for file in tables}.values())  # a CSV over its workbook
+
+
+def _events_named(folder: Path, stems: set[str]) -> list[Path]:
+    """A blank stem stands for events.csv."""
+    starts = "|".join(stem and f"{re.escape(stem)}[._ -]" for stem in stems)
+    pattern = rf"(?i)({starts})({_EVENTS})"
+    return [file for file in _listing(folder) if re.fullmatch(pattern, file.stem)]
+
+
+def _is_alone(path: Path) -> bool:
+    """Whether nothing else in or under its folder may be a recording."""
+    own, alone = set(parts_of(path)), False
+    with suppress(PermissionError):
+        for folder in _folders(path.parent, set()):
+            if not own.issuperset(_possible_recordings(_files(folder))):
+                return False
+            alone = True  # not so in a folder of results, whose events.csv holds bursts
+        return alone
+    return False
 
 
 def inherited(path: Path, ending: str) -> list[Path]:
@@ -121,7 +167,8 @@ def _avro_groups(folder: Path) -> dict[str, list[Path]]:
     return groups
 
 
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+def _folders(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """This one and those under it, less results and what BIDS sets aside."""
     if folder.resolve() in seen:  # links may loop
         return
     seen.add(folder.resolve())
@@ -129,16 +176,38 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     names = {entry.name.lower() for entry in entries}
     if "summary.json" in names and names & {"signals.csv", "events.csv"}:
         return
-    if "eda.csv" in names:
-        yield folder
-    if "eda.csv" not in names or not names & _E4_FILES:
-        files = [e for e in entries if re.fullmatch(_ENDINGS, e.name) and not e.is_dir()]
-        files = [file for file in files if file.name.lower() != "eda.csv" and _may_hold_eda(file)]
-        yield from _recordings_among(files).values()
+    yield folder
     aside = _BIDS_ASIDE if "dataset_description.json" in names else ()
     for entry in entries:
         if entry.is_dir() and entry.name not in aside:
-            yield from _walk(entry, seen)
+            yield from _folders(entry, seen)
+
+
+def _files(folder: Path) -> list[Path]:
+    """Less the tables of a study that was written here."""
+    written = _STUDY_TABLES if (folder / "study.json").exists() else ""
+    return [e for e in _listing(folder) if not e.is_dir() and not re.fullmatch(written, e.name)]
+
+
+def _recordings_in(folder: Path) -> Iterator[Path]:
+    files = _files(folder)
+    names = {file.name.lower() for file in files}
+    if "eda.csv" in names:
+        yield folder
+    if "eda.csv" not in names or not names & _E4_FILES:
+        files = [file for file in files if re.fullmatch(_ENDINGS, file.name)]
+        files = [file for file in files if file.name.lower() != "eda.csv" and _may_hold_eda(file)]
+        yield from _recordings_among(files).values()
+
+
+def _possible_recordings(files: list[Path]) -> list[Path]:
+    """Whether or not poral can read them."""
+    files = [file for file in files if not re.fullmatch(_NO_DATA, file.name)]
+    return list(_recordings_among([file for file in files if not _is_unpacked(file)]))
+
+
+def _is_unpacked(file: Path) -> bool:
+    return file.suffix.lower() == ".zip" and (file.with_suffix("") / "EDA.csv").exists()
 
 
 def _may_hold_eda(file: Path) -> bool:
@@ -147,7 +216,7 @@ def _may_hold_eda(file: Path) -> bool:
         return True
     try:
         with zipfile.ZipFile(file) as archive:
-            return bool(zipped_eda(archive)) and not (file.with_suffix("") / "EDA.csv").exists()
+            return bool(zipped_eda(archive)) and not _is_unpacked(file)
     except (OSError, zipfile.BadZipFile):
         return True
 

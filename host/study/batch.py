@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,11 @@ from tqdm import tqdm
 
 from poral.analysis import analyze
 from poral.files import StrPath
+from poral.readers.find import as_paths
 from poral.study.design import Design
 from poral.study.job import Analysis, Job, Outcome
-from poral.study.layout import absolute, find_sources, prepare
+from poral.study.layout import absolute, find_sources, note_passed_over, prepare
+from poral.study.naming import shortlist
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
 from poral.study.responses import LONGEST_STIMULUS_S, average_responses
 from poral.study.rows import share_events, share_stretches
@@ -78,10 +79,12 @@ def analyze_study(
     events, exclude = (None if p is None else absolute(p) for p in (design.events, design.exclude))
     design = replace(design, events=events, exclude=exclude)  # workers may be in other directories
     side_files = [path for path in (events, exclude) if path]
-    sources = find_sources([paths] if isinstance(paths, str | PathLike) else paths, side_files)
+    given = [absolute(path) for path in as_paths(paths)]
+    sources = find_sources(given, side_files)
     cued, notes = share_events(events, sources) if events else ({}, [])
     excluded, unmatched = share_stretches(exclude, sources) if exclude else ({}, [])
-    notes += unmatched + prepare(out, sources, side_files)
+    notes += unmatched + note_passed_over(given, [*sources.values(), *side_files])
+    notes += prepare(out, sources, side_files)
 
     options = read_options or {}
     work = {
@@ -103,7 +106,8 @@ def analyze_study(
                 outcome = Outcome({"source": str(sources[name]), "problem": _cause(outcome)}, {})
             outcomes[name] = outcome
             bar.update()
-    study = Study(out, _combine({name: outcomes[name] for name in sources}), notes)
+    outcomes = {name: outcomes[name] for name in sources}
+    study = Study(out, _combine(outcomes), notes + _note_unmarked(outcomes))
     _write(study, design)
     return study
 
@@ -123,6 +127,13 @@ def _here(work: Mapping[str, Job], bar: "tqdm[Any]") -> Iterator[tuple[str, Outc
 def _cause(error: Exception) -> str:
     foreseen = isinstance(error, ValueError | OSError | ImportError) and str(error)
     return foreseen or f"{type(error).__name__}: {error}"
+
+
+def _note_unmarked(outcomes: Mapping[str, Outcome]) -> list[str]:
+    sound = {name: each.summary for name, each in outcomes.items() if not each.summary["problem"]}
+    unmarked = [name for name, summary in sound.items() if not summary["markers"]]
+    note = f"no markers, unlike the others, and so in no condition: {shortlist(unmarked)}"
+    return [note] if 0 < len(unmarked) < len(sound) else []
 
 
 def _combine(outcomes: Mapping[str, Outcome]) -> dict[str, pd.DataFrame]:
@@ -168,8 +179,7 @@ def _write(study: Study, design: Design) -> None:
         write_table(study.folder / f"{name}.csv", table)
     for name, draw in figures.items():
         save_figure(study.folder / name, draw)
-    write_index(
-        study.folder / "index.html", tables["recordings"], [study.folder / n for n in figures]
-    )
+    paths = [study.folder / name for name in figures]
+    write_index(study.folder / "index.html", tables["recordings"], paths, study.notes)
     told = {k: str(v) if isinstance(v, Path) else v for k, v in asdict(design).items()}
     record.finish({"design": told, "notes": study.notes})

@@ -60,7 +60,7 @@ class Job:
             "start_unix_s": recording.start_unix_s,
             "excluded_s": exclude,
             "problem": problem,
-            "notes": _notes(result),
+            "notes": _notes(result, exclude),
         }
         del recording  # at 2,000 Hz it is 500 times the size of the result
         on_stage("writing")
@@ -72,7 +72,7 @@ class Job:
         return Outcome(summary, tables)
 
 
-def _notes(result: Result) -> str:
+def _notes(result: Result, exclude: list[tuple[float, float]]) -> str:
     notes = []
     if result.valid.mean() < MIN_VALID_SHARE:
         cause = max(Flag, key=lambda flag: np.count_nonzero(result.flags & flag.value))
@@ -85,4 +85,6 @@ def _notes(result: Result) -> str:
     outside = sum(m.onset_s + m.duration_s < 0 or m.onset_s > end_s for m in result.markers)
     if outside:
         notes.append(f"{outside} of {len(result.markers)} markers lie outside the recording.")
+    if idle := sum(stop_s <= 0 or start_s >= end_s for start_s, stop_s in exclude):
+        notes.append(f"{idle} of {len(exclude)} stretches to exclude lie outside the recording.")
     return " ".join(notes)

@@ -1,12 +1,12 @@
 """Where a batch's files go, and what must not be lost in putting them there."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from poral.files import PARTIAL_PATTERN, StrPath
 from poral.readers import find_recordings
-from poral.readers.find import parts_of
+from poral.readers.find import parts_of, passed_over
 from poral.study.folder import MARKER_TABLES
 from poral.study.naming import name_recordings, shortlist
 from poral.study.ownership import RESULT_RECORD, STUDY_RECORD, Record
@@ -22,12 +22,11 @@ def absolute(path: StrPath) -> Path:
     return Path(os.path.normpath(Path(path).absolute()))
 
 
-def find_sources(paths: Iterable[StrPath], side_files: Collection[Path]) -> dict[str, Path]:
+def find_sources(given: Sequence[Path], side_files: Collection[Path]) -> dict[str, Path]:
     """The recordings by name. Of poral's own output, only a signals.csv named outright counts."""
     for path in side_files:
         if not path.is_file():
             raise FileNotFoundError(f"there is no file {path}")
-    given = [absolute(path) for path in paths]
     if given and not any(path.exists() or parts_of(path)[0].exists() for path in given):
         raise FileNotFoundError(f"there is no file or folder {given[0]}")
     found = dict.fromkeys(map(absolute, find_recordings(given)))
@@ -41,6 +40,18 @@ def find_sources(paths: Iterable[StrPath], side_files: Collection[Path]) -> dict
     if not sources:
         raise ValueError(f"found no recording in {', '.join(map(str, given)) or 'an empty list'}")
     return dict(zip(name_recordings(sources, _STUDY_FILES), sources, strict=True))
+
+
+def note_passed_over(given: Sequence[Path], used: Iterable[Path]) -> list[str]:
+    names = [
+        next(file.relative_to(path.parent) for path in given if path in file.parents).as_posix()
+        for file in passed_over(given, used)
+    ]
+    note = (
+        f"passed over, though they may hold samples or events: {shortlist(names)}. "
+        "Give a recording by its name, or saved as CSV, and call its events NAME.events.csv"
+    )
+    return [note] if names else []
 
 
 def prepare(out: Path, sources: Mapping[str, Path], other_inputs: Iterable[Path]) -> list[str]:

@@ -11,7 +11,9 @@ from poral.files import open_atomically
 from poral.reference import VERSION
 
 
-def write_index(path: Path, recordings: pd.DataFrame, figures: Sequence[Path]) -> None:
+def write_index(
+    path: Path, recordings: pd.DataFrame, figures: Sequence[Path], notes: Sequence[str]
+) -> None:
     quality = (recordings["valid_share"] * recordings["r_squared"]).fillna(0)
     order = quality.where(recordings["problem"] == "", -1).sort_values(kind="stable").index
     rows = recordings.loc[order].astype(object)
@@ -21,7 +23,11 @@ def write_index(path: Path, recordings: pd.DataFrame, figures: Sequence[Path]) -
     template = environment.from_string(Path(__file__).with_name("index.html.j2").read_text("utf-8"))
     rows["non_responder"] = recordings["non_responder"].fillna(False)
     page = template.generate(
-        folder=path.parent, rows=rows.to_dict("records"), figures=figures, version=VERSION
+        folder=path.parent,
+        rows=rows.to_dict("records"),
+        figures=figures,
+        notes=notes,
+        version=VERSION,
     )
     with open_atomically(path) as file:  # piece by piece, so that only one figure is in memory
         file.writelines(piece.encode(errors="replace") for piece in page)

@@ -75,3 +75,28 @@ def test_events_with_scores_and_simulated_truth_are_not_recordings(save, tmp_pat
     save("time_s,amplitude_us\n3,0.5\n", "s01.bursts.csv")
     assert find_recordings(tmp_path) == [path]
     assert len(read(path).markers) == 30
+
+
+@pytest.mark.parametrize(
+    ("name", "others", "count"),
+    [
+        ("events.csv", "notes.txt photo.jpg out/study.json out/trials.csv", 1),
+        ("P1_events.csv", "", 1),
+        ("P2_events.csv", "", 0),
+        ("events.csv", "later.csv", 0),
+        ("events.csv", "later/gsr.xls", 0),
+        ("events.csv", "summary.json", 0),
+    ],
+)
+def test_a_folders_events_belong_to_its_only_recording(save, name, others, count):
+    for other in others.split():
+        save("", f"P1/{other}")
+    save("onset_s\n1\n", f"P1/{name}")
+    assert len(read(save(SAMPLES, "P1/gsr.csv")).markers) == count
+
+
+def test_events_named_after_an_e4_folder_may_lie_inside_it(write, save, tmp_path):
+    write("e4", folder=tmp_path / "P1")
+    save("", "P1/tags.csv")
+    save("onset_s,label\n1,go\n", "P1/P1_events.csv")
+    assert read(tmp_path / "P1").markers == ((1, 0, "go"),)

@@ -360,3 +360,24 @@ def test_stretches_go_to_the_recordings_that_they_name(tmp_path, paths, names, v
 def test_names_that_may_mean_other_recordings_are_refused(tmp_path, paths, table, message):
     with pytest.raises(ValueError, match=message):
         given(tmp_path, paths, **table)
+
+
+def test_what_a_run_did_not_use_is_noted(data):
+    (data / "s2.events.csv").rename(data / "s02.events.csv")
+    (data / "e4").mkdir()
+    (data / "e4/EDA.csv").write_text("1600000000.0\n4.0\n" + "2.0\n" * 240)
+    for name in [
+        "s3.xls",
+        "plan.docx",
+        "README.md",
+        "e4/ACC.csv",
+        "e4/tags.csv",
+        "e4/EDA_part2.csv",
+    ]:
+        (data / name).touch()
+    (data / "skip.csv").write_text("recording,start_s,stop_s\ns1,50,70\ns1,60,70\n")
+    study = run(data, "out", Design(exclude=data / "skip.csv"))
+    assert ": data/s02.events.csv, data/s3.xls, data/e4/EDA_part2.csv. " in study.notes[0]
+    assert re.fullmatch("no markers.*: s2, e4", study.notes[1])
+    assert "1 of 2 stretches to exclude lie outside" in study.tables["recordings"]["notes"][0]
+    assert "data/s3.xls" in (study.folder / "index.html").read_text("utf-8")
