@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # the methods import these when they are called, so that star
     from poral.files import StrPath
 
 RESPONSE_WINDOW_S = (1.0, 4.0)  # after a stimulus; Ledalab's default
+MIN_VALID_SHARE = 0.5  # with less, a stretch's measures are blank
 
 _REASONS = np.array(
     ["+".join(str(flag.name).lower() for flag in Flag(bits)) for bits in range(256)], dtype=object

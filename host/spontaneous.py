@@ -16,21 +16,15 @@ from poral.reference.dcm import EPOCH_S, invert_recording, trough_to_peak
 from poral.reference.model import ThirdOrder
 from poral.reference.settings import CONTACT_FLOOR_US
 from poral.reference.units import TICK_HZ, TICK_S, Bools, Flag, Floats
-from poral.result import Result
+from poral.result import MIN_VALID_SHARE, Result
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 THRESHOLD_US = 0.1  # the paper's
-EPOCH = np.dtype(
-    [
-        *((name, float) for name in ("start_s", "duration_s", "valid_s")),
-        ("n_bursts", int),
-        ("bursts_per_min", float),
-        ("n_conventional", int),
-        ("free_energy", float),
-    ]
-)
+_COUNTS = ("n_bursts", "n_conventional")
+_MEASURES = ("n_bursts", "bursts_per_min", "n_conventional", "free_energy")
+EPOCH = np.dtype([(name, float) for name in ("start_s", "duration_s", "valid_s", *_MEASURES)])
 _LENT_LEVEL_US = 5.0
 
 
@@ -38,7 +32,7 @@ _LENT_LEVEL_US = 5.0
 class DcmResult(Result):
     """`events` also has time_sd_s and amplitude_sd_us. The curves include the smaller bursts."""
 
-    epochs: NDArray[np.void]  # one row for each 60 s
+    epochs: NDArray[np.void]  # one row for each 60 s; NaN measures if under half is valid
 
     @property
     def fitted_us(self) -> Floats:
@@ -47,7 +41,7 @@ class DcmResult(Result):
     def extra_tables(self) -> dict[str, DataFrame]:
         from pandas import DataFrame
 
-        return {"epochs": DataFrame(self.epochs)}
+        return {"epochs": DataFrame(self.epochs).astype(dict.fromkeys(_COUNTS, "Int64"))}
 
 
 def dcm(
@@ -147,4 +141,6 @@ def _epochs(
     valid_min = np.where(epochs["valid_s"] > 0, epochs["valid_s"] / 60, np.nan)
     epochs["bursts_per_min"] = epochs["n_bursts"] / valid_min
     epochs["free_energy"] = free_energy
+    for name in _MEASURES:
+        epochs[name][epochs["valid_s"] < MIN_VALID_SHARE * epochs["duration_s"]] = np.nan
     return epochs

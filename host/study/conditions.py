@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from poral.recording import Marker
-from poral.result import Result
+from poral.result import MIN_VALID_SHARE, Result
 from poral.study.periods import measures, totals
-from poral.study.spans import MIN_VALID_SHARE
 from poral.study.trials import LEDALAB_COLUMNS, trial_table
 
 

@@ -81,7 +81,7 @@ def load_result(folder: StrPath) -> Result:
     if settings.get("method") == "dcm":
         from poral.spontaneous import EPOCH, DcmResult
 
-        epochs = read_table(folder / "epochs.csv").to_records(index=False)
+        epochs = read_table(folder / "epochs.csv").astype(float).to_records(index=False)
         kind = partial(DcmResult, epochs=np.array(epochs, EPOCH))
     return kind(
         events=np.array(events.to_records(index=False), [(name, float) for name in events]),

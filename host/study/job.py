@@ -12,11 +12,10 @@ import pandas as pd
 from poral.readers import read, read_alone
 from poral.readers.request import Request
 from poral.reference.units import TICK_S, Flag
-from poral.result import Result
+from poral.result import MIN_VALID_SHARE, Result
 from poral.study.design import Design, name_periods
 from poral.study.folder import MARKER_TABLES, save_result
 from poral.study.rows import Rows
-from poral.study.spans import MIN_VALID_SHARE
 
 Analysis = Callable[..., Result]  # called as analysis(recording, exclude=[(start_s, stop_s), ...])
 

@@ -15,10 +15,10 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from numpy.typing import NDArray
 
 from poral.reference.units import TICK_HZ, TICK_S, Floats
-from poral.result import Result
+from poral.result import MIN_VALID_SHARE, Result
 from poral.study import style
 from poral.study.responses import LONGEST_STIMULUS_S
-from poral.study.spans import MIN_VALID_SHARE, marker_table
+from poral.study.spans import marker_table
 
 _BINS = 1500  # across the plot: about one for each pixel
 _SHADE = "#E3E3E3"

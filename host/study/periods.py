@@ -7,8 +7,8 @@ import pandas as pd
 
 from poral.recording import Marker
 from poral.reference.units import TICK_S, Floats, require_within
-from poral.result import Result
-from poral.study.spans import MIN_VALID_SHARE, Spans, count_bursts, marker_table, ratio
+from poral.result import MIN_VALID_SHARE, Result
+from poral.study.spans import Spans, count_bursts, marker_table, ratio
 
 
 def period_table(result: Result, markers: Sequence[Marker]) -> pd.DataFrame:

@@ -10,8 +10,6 @@ from poral.recording import Marker
 from poral.reference.units import TICK_HZ, Floats
 from poral.result import Result
 
-MIN_VALID_SHARE = 0.5  # with less, a stretch's measures are blank
-
 
 def marker_table(markers: Sequence[Marker]) -> pd.DataFrame:
     table = pd.DataFrame(markers, columns=list(Marker._fields))

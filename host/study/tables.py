@@ -11,7 +11,7 @@ from poral.study.frames import CURVES
 
 _TEXT = ["recording", "label", "source", "problem", "notes", "model", "reason"]
 _YES_OR_NO = ["valid", "measured", "non_responder"]
-_COUNTS = ["n_bursts"]
+_COUNTS = ["n_bursts", "n_conventional"]
 # What a spreadsheet would run as a formula, and the apostrophe that stops it from doing so.
 _NEEDS_APOSTROPHE = r"^(?![-+]?[0-9.]*$)(?=\s*[-=+@]|[\t\r'])"
 _ROWS_AT_A_TIME = 20_000

@@ -7,8 +7,8 @@ import pandas as pd
 
 from poral.recording import Marker
 from poral.reference.units import TICK_S, Floats
-from poral.result import Result
-from poral.study.spans import MIN_VALID_SHARE, Spans, count_bursts, marker_table
+from poral.result import MIN_VALID_SHARE, Result
+from poral.study.spans import Spans, count_bursts, marker_table
 
 LEDALAB_COLUMNS = ["nSCR", "Latency", "AmpSum", "SCR", "ISCR", "PhasicMax", "Tonic"]
 

@@ -82,6 +82,16 @@ def test_an_excluded_epoch_has_no_rate():
     assert np.isnan([result.epochs["bursts_per_min"][1], result.epochs["free_energy"][1]]).all()
 
 
+def test_a_mostly_invalid_epoch_is_blank_and_reads_back(tmp_path):
+    result = poral.dcm(raw(), 10, exclude=[(0, 45)])
+    result.save(tmp_path)
+    table = read_table(tmp_path / "epochs.csv")
+    assert 0 < table["valid_s"][0] <= 15
+    assert table.iloc[:, 3:].isna().sum(axis=1).tolist() == [4, 0, 0]
+    loaded = poral.Result.load(tmp_path)
+    np.testing.assert_allclose(loaded.epochs.tolist(), result.epochs.tolist(), atol=1e-6)
+
+
 def test_the_true_shape_has_the_higher_free_energy():
     eda_us = raw(stretch=1.6)
     own = poral.dcm(eda_us, 10, params=poral.Person(poral.ThirdOrder(1.6)), min_amplitude_us=0.1)
@@ -93,7 +103,7 @@ def test_the_true_shape_has_the_higher_free_energy():
 @pytest.mark.parametrize("eda_us", [[2.0], [2, 3, 2], [5] * 700, [0] * 700, [np.nan] * 700])
 def test_next_to_nothing_gives_no_bursts(eda_us, rate_hz):
     result = poral.dcm(eda_us, rate_hz)
-    assert result.events.size == result.epochs["n_bursts"].sum() == 0
+    assert result.events.size == np.nansum(result.epochs["n_bursts"]) == 0
 
 
 @pytest.mark.parametrize(
