@@ -107,6 +107,11 @@ def _summary(study: Study, out: Path) -> str:
     silent = recordings.loc[recordings["non_responder"].fillna(False), "recording"]
     if len(silent):
         lines.append(f"Non-responders: {', '.join(silent)}")
+    if usual := recordings["own_shape"].eq(False).sum():
+        lines.append(
+            f"The population's response shape was kept for {usual} of {len(done)} (too few clear "
+            "responses, or too much motion): see own_shape in recordings.csv"
+        )
     lines.append(f"Tables in {out}: {', '.join(f'{name}.csv' for name in study.tables)}")
     lines.append(f"Figures in {out / 'index.html'}")
     return "\n".join(lines)

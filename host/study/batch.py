@@ -30,7 +30,7 @@ _RECORDING_COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["bursts_per_min", "amplitude_sum_us", "amplitude_mean_us"], float),
     **dict.fromkeys(["tonic_mean_us", "tonic_slope_us_per_min"], float),
     **dict.fromkeys(["r_squared", "residual_rms_us"], float),
-    "non_responder": "boolean",
+    **dict.fromkeys(["non_responder", "own_shape"], "boolean"),
     **dict.fromkeys(["model", "problem", "notes", "source"], str),
 }
 
@@ -153,6 +153,9 @@ def _row(name: str, summary: dict[str, Any]) -> dict[str, Any]:
     row = {"recording": name, "model": "", "notes": "", **summary}
     if "shape" in summary:
         row |= summary["fit"] | {"model": summary["shape"]["model"]}
+        settings = summary["settings"]
+        learns = settings["profile"] == "offline" and settings.get("method") != "dcm"
+        row["own_shape"] = settings["fitted"] if learns or settings["fitted"] else None
     return row
 
 

@@ -22,6 +22,7 @@ def write_index(
     environment.filters["number"] = lambda value, spec: "" if pd.isna(value) else f"{value:{spec}}"
     template = environment.from_string(Path(__file__).with_name("index.html.j2").read_text("utf-8"))
     rows["non_responder"] = recordings["non_responder"].fillna(False)
+    rows["own_shape"] = recordings["own_shape"].fillna(True)
     page = template.generate(
         folder=path.parent,
         rows=rows.to_dict("records"),

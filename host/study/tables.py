@@ -10,7 +10,8 @@ from poral.result import Result
 from poral.study.frames import CURVES
 
 _TEXT = ["recording", "label", "source", "problem", "notes", "model", "reason"]
-_YES_OR_NO = ["valid", "measured", "non_responder"]
+_YES_OR_NO = ["valid", "measured"]
+_YES_NO_OR_BLANK = ["non_responder", "own_shape"]
 _COUNTS = ["n_bursts", "n_conventional"]
 # What a spreadsheet would run as a formula, and the apostrophe that stops it from doing so.
 _NEEDS_APOSTROPHE = r"^(?![-+]?[0-9.]*$)(?=\s*[-=+@]|[\t\r'])"
@@ -33,8 +34,8 @@ def read_table(path: StrPath) -> pd.DataFrame:
     table = pd.read_csv(Path(path), dtype=types, keep_default_na=False, na_values=[""])
     for name in table.columns.intersection(_TEXT):
         table[name] = table[name].fillna("").str.removeprefix("'").astype(str)
-    for name in table.columns.intersection(_YES_OR_NO):
-        table[name] = table[name].astype("boolean" if name == "non_responder" else bool)
+    for name in table.columns.intersection(_YES_OR_NO + _YES_NO_OR_BLANK):
+        table[name] = table[name].astype(bool if name in _YES_OR_NO else "boolean")
     return table
 
 

@@ -66,6 +66,18 @@ def test_a_recording_with_no_response_is_a_result_like_any_other(tmp_path, capsy
     assert summary["settings"]["min_amplitude_us"] == 0.03
 
 
+def test_a_run_says_where_the_populations_shape_was_kept(tmp_path, capsys):
+    write(tmp_path / "in/calm.csv", skin(4, 0), 4)
+    write(tmp_path / "in/lively.csv", skin(4), 4)
+    words = ["analyze", str(tmp_path / "in"), "--out", str(tmp_path / "out"), "--jobs", "1"]
+    assert main(words) == 0
+    assert "shape was kept for 1 of 2" in capsys.readouterr().out
+    assert read_table(tmp_path / "out/recordings.csv")["own_shape"].tolist() == [False, True]
+    assert "Population shape." in (tmp_path / "out/index.html").read_text("utf-8")
+    assert main([*words, "--profile", "wearable"]) == 0
+    assert "shape" not in capsys.readouterr().out
+
+
 def test_a_signal_under_the_contact_floor_says_what_to_change(tmp_path, capsys):
     write(tmp_path / "dry.csv", skin(4) / 250, 4)
     assert main(["analyze", str(tmp_path / "dry.csv"), "--out", str(tmp_path / "out")]) == 0
