@@ -8,6 +8,7 @@ import pandas as pd
 from poral.recording import Marker
 from poral.result import MIN_VALID_SHARE, Result
 from poral.study.periods import measures, totals
+from poral.study.responses import LONGEST_STIMULUS_S
 from poral.study.trials import LEDALAB_COLUMNS, trial_table
 
 
@@ -36,8 +37,12 @@ def is_non_responder(result: Result, conditions: pd.DataFrame | None) -> bool | 
     if conditions is None or (conditions["label"] == "").all():
         return result.events.size == 0 if result.valid.mean() >= MIN_VALID_SHARE else None
     named = conditions[conditions["label"] != ""]
-    scored = pd.concat([named["n_bursts"], named["nSCR"]]).dropna()
-    return None if scored.empty else bool((scored == 0).all())
+    if (pd.concat([named["n_bursts"], named["nSCR"]]).dropna() > 0).any():
+        return False
+    # Stimuli are judged by their trials. The first seconds of a period do not speak for it.
+    brief = named["duration_s"] <= LONGEST_STIMULUS_S * named["n_markers"]
+    seen = named["n_valid_trials"] >= MIN_VALID_SHARE * named["n_markers"]
+    return True if seen.where(brief, named["n_bursts"].notna()).any() else None
 
 
 def _stretches(trials: pd.DataFrame, window_s: tuple[float, float]) -> pd.DataFrame:

@@ -118,6 +118,13 @@ def test_a_non_responder_has_data_but_no_response():
     assert unseen.conditions()["non_responder"].isna().all()
 
 
+@pytest.mark.parametrize("markers", [[(0, 100, "a")], [(0, 0, "a"), (40, 0, "a"), (80, 0, "a")]])
+def test_a_few_valid_seconds_do_not_make_a_non_responder(markers):
+    assert known.result(markers=markers).conditions()["non_responder"].tolist() == [True]
+    spoilt = known.result(markers=markers, invalid=[(10, 120)])
+    assert spoilt.conditions()["non_responder"].isna().all()
+
+
 def test_mean_response_leaves_out_spoilt_trials_and_long_periods():
     markers = [(10, 0, "a"), (50, 2, "a"), (90, 0, "a"), (0, 100, "block")]
     result = known.result([(12, 0.2), (52, 0.6), (92, 9)], markers=markers, invalid=[(95, 96)])
