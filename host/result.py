@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ if TYPE_CHECKING:  # the methods import these when they are called, so that star
     from pandas import DataFrame
 
     from poral.files import StrPath
+
+    Markers: TypeAlias = Iterable[float | Sequence[float | str]] | DataFrame
 
 RESPONSE_WINDOW_S = (1.0, 4.0)  # after a stimulus; Ledalab's default
 MIN_VALID_SHARE = 0.5  # with less, a stretch's measures are blank
@@ -70,15 +72,19 @@ class Result:
 
     def trials(
         self,
-        markers: Iterable[Marker] | None = None,
+        markers: Markers | None = None,
         response_window_s: tuple[float, float] = RESPONSE_WINDOW_S,
     ) -> DataFrame:
-        """Ledalab's measures of the response to each marker (by default, the recording's own)."""
+        """Ledalab's measures of the response to each marker (by default, the recording's own).
+
+        A marker is an onset in seconds, (onset_s, label), or (onset_s, duration_s, label) whose
+        label may be left out. A DataFrame has columns of those names.
+        """
         from poral.study.trials import trial_table
 
         return trial_table(self, self._markers(markers), response_window_s)
 
-    def periods(self, markers: Iterable[Marker] | None = None) -> DataFrame:
+    def periods(self, markers: Markers | None = None) -> DataFrame:
         """Burst rate, amplitudes and tonic level in each marker that has a duration."""
         from poral.study.periods import period_table
 
@@ -92,7 +98,7 @@ class Result:
 
     def conditions(
         self,
-        markers: Iterable[Marker] | None = None,
+        markers: Markers | None = None,
         response_window_s: tuple[float, float] = RESPONSE_WINDOW_S,
     ) -> DataFrame:
         """A row for each label: its periods pooled over valid time, and its trials averaged."""
@@ -100,7 +106,7 @@ class Result:
 
         return condition_table(self, self._markers(markers), response_window_s)
 
-    def responses(self, markers: Iterable[Marker] | None = None) -> DataFrame:
+    def responses(self, markers: Markers | None = None) -> DataFrame:
         """The mean change in conductance around the stimuli of each label."""
         from poral.study.responses import response_table
 
@@ -130,7 +136,7 @@ class Result:
 
         return draw_overview(pyplot.figure(), self, start_s, stop_s)
 
-    def plot_responses(self, markers: Iterable[Marker] | None = None) -> Figure:
+    def plot_responses(self, markers: Markers | None = None) -> Figure:
         """`responses`, with their standard errors, in a pyplot figure."""
         from matplotlib import pyplot
 
@@ -151,9 +157,7 @@ class Result:
 
         return load_result(folder)
 
-    def _markers(self, given: Iterable[Marker] | None) -> list[Marker]:
-        markers = [Marker(*marker) for marker in (self.markers if given is None else given)]
-        for marker in markers:
-            if not (abs(marker.onset_s) < 1e12 and 0 <= marker.duration_s < 1e12):
-                raise ValueError(f"{marker} needs a finite onset and a duration of zero or more")
-        return markers
+    def _markers(self, given: Markers | None) -> list[Marker]:
+        from poral.study.given import checked_markers
+
+        return checked_markers(self.markers if given is None else given)

@@ -1,5 +1,6 @@
 import known
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -157,3 +158,26 @@ def test_names_turn_presses_into_periods():
     assert name_periods(periods, ["rest", "-", "task"]) == periods
     with pytest.raises(ValueError, match=r"need 3 .* has 4 \(at 10, 40, 50, 90 s\)"):
         name_periods(markers, ["rest", "task"])
+
+
+@pytest.mark.parametrize(
+    ("markers", "expected"),
+    [
+        ([10, 20], [[10, 0, ""], [20, 0, ""]]),
+        (np.array([10]), [[10, 0, ""]]),
+        ([(10, "a"), (20, 5), (30, 5, 7)], [[10, 0, "a"], [20, 5, ""], [30, 5, "7"]]),
+        (pd.DataFrame({"label": ["a", None], "onset_s": [10, 20]}), [[10, 0, "a"], [20, 0, ""]]),
+        (known.result(markers=[(10, 5, "a")]).trials(), [[10, 5, "a"]]),
+    ],
+)
+def test_markers_may_be_numbers_tuples_or_a_table(markers, expected):
+    assert known.result().trials(markers).iloc[:, :3].to_numpy().tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "markers",
+    [10, "a.csv", ["10"], [("a", 10)], [True], {1: "a"}, pd.DataFrame({"onset_s": [1], "cs": [1]})],
+)
+def test_unclear_markers_are_refused(markers):
+    with pytest.raises(ValueError, match="marker"):
+        known.result().trials(markers)
