@@ -22,7 +22,8 @@ _LABEL = (
 )
 _HOW_WRITTEN = "|".join([*cells.SECONDS, r"samples?|in|utc|unix|local|clock|(?<=.)time(stamp)?"])
 _THE_EVENT = r"stim|stimulus|trial|event|block|period|phase|epoch|task"
-_NO_CONDITION = r"trials?|index|n|no|nr|number|rt|response|reaction"
+_RESPONSE = r"rt|resp|response|reaction|key"
+_NO_CONDITION = rf"trials?|index|n|no|nr|number|{_RESPONSE}"
 _NUMBERED = r"( ?(id|name|code|number|num|no|nr))?"
 _OWNER = rf"(recording|participant|subject|subj|sub|pid|person)s?{_NUMBERED}"
 _SESSION = rf"(session|ses|visit)s?{_NUMBERED}"
@@ -53,7 +54,7 @@ def find_roles(table: Table, *, bids: bool = False) -> Roles:
             "name the columns, as in onset_s,duration_s,label or start_s,end_s,label"
         )
     _require_header(table, onset, recognised=bool(starts))
-    stop, duration = _length(table, lengths, onset)
+    stop, duration = _length(table, _unclaimed(table, lengths, set(starts) - {onset}), onset)
     return Roles(onset, stop, duration, _label(table, [onset, *starts, *lengths], bids))
 
 
@@ -112,6 +113,13 @@ def _onset(table: Table, starts: list[int]) -> int:
             "onset_s or onset_ms, or give each event a row, as in onset_s,duration_s,label"
         )
     return found[0]
+
+
+def _unclaimed(table: Table, lengths: list[int], other_starts: set[int]) -> list[int]:
+    """Less those that time a key press, or something with a start of its own."""
+    others = {_subject(table.columns[i].name, "|".join(_START)) for i in other_starts} - {""}
+    subjects = {i: _subject(table.columns[i].name, f"{_DURATION}|{_STOP}") for i in lengths}
+    return [i for i, s in subjects.items() if s not in others and not says(s, _RESPONSE)]
 
 
 def _length(table: Table, lengths: list[int], onset: int) -> tuple[int | None, int | None]:

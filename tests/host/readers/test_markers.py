@@ -60,6 +60,7 @@ def test_events_as_people_write_them(save, text):
         ("fix_onset,onset_s,iti_duration,duration\n1,3,9,2\n", [(3, 2, "")]),
         ("Stim.OnsetTime,Stim.OffsetTime,iti_duration\n1,3,9\n", [(1, 2, "")]),
         ("onset,stim_duration,onset_sample\n1,3,4\n", [(1, 3, "")]),
+        ("onset,cue.started,cue.stopped,key_resp.duration\n3,1,2,None\n", [(3, 0, "")]),
         ("time_start,time_end\n1,3\n", [(1, 2, "")]),
         ("Study,one\nonset,label\nms,\n1000,a\n", [(1, 0, "a")]),
         ("onset,label\n1,a\nonset,label\n2,b\n", [(1, 0, "a"), (2, 0, "b")]),
