@@ -21,7 +21,10 @@ _REMARK = r"(?i)#(?!n/a|[a-z/0]+[!?]).*|```.*|(?:grand )?(?:total|sum|mean|avera
 
 
 class Table:
-    """`columns` have names and units, `sample` is some rows, and `title` is what stands above."""
+    """`columns` have names and units, `sample` is some rows, and `title` is what stands above.
+
+    `above` is the same as `title`, split into cells.
+    """
 
     def __init__(self, text: Text, skip: int = 0, *, header: bool = True, single: bool = False):
         self._text = text
@@ -32,14 +35,14 @@ class Table:
             raise ValueError("the file holds no samples" if skip else "the file is empty")
         start = _first_of_body([row for _, row in rows]) if header else 0
         body = [row for _, row in rows[start:] if row[0][:1] != "#" or any(map(cells.kind, row))]
-        above = [row for _, row in rows[:start]]
+        self.above = above = [row for _, row in rows[:start]]
         self._skip = skip + (rows[start][0] if start < len(rows) else len(lines))
         self.title = "\n".join(text.head[: self._skip])
         self._width = max(len(row) for row in [row for _, row in rows[start:]] + above[-2:])
         self.sample = [row + [""] * (self._width - len(row)) for row in body[:_SAMPLE]]
-        self._mark = cells.decimal_mark(cell for row in self.sample for cell in row)
-        if self._mark is None and self._separator in (";", _NO_SEPARATOR):
-            self._mark = ","
+        self.mark = cells.decimal_mark(cell for row in self.sample for cell in row)
+        if self.mark is None and self._separator in (";", _NO_SEPARATOR):
+            self.mark = ","
         self._kinds = [
             _commonest([cells.kind(cell) for cell in self.written(i) if not cells.is_missing(cell)])
             for i in range(self._width)
@@ -76,7 +79,7 @@ class Table:
                 sep=r"\s+" if self._separator == " " else self._separator,
                 names=range(self._width),
                 dtype=dict.fromkeys(texts, str),
-                decimal=self._mark or ".",
+                decimal=self.mark or ".",
                 skipinitialspace=True,
                 keep_default_na=False,  # "None" and "NA" may be labels
                 na_values=blanks,
@@ -87,6 +90,10 @@ class Table:
                 columns = {i: self._numbers(chunk[i], i) for i in numbers}
                 parts.append(pd.DataFrame({i: chunk[i] for i in texts} | columns))
         return pd.concat(parts[1:] or parts, ignore_index=True)
+
+    def texts(self, column: int) -> "pd.Series[str]":
+        """A whole column as it is written, with the rows of `load`."""
+        return self.load([], [column])[column].fillna("").map(cells.tidy)
 
     def stamps(self, frame: pd.DataFrame, *columns: int) -> list[cells.Stamps]:
         """The readings of columns of times, end to end, with any dates from their own column."""
@@ -129,7 +136,7 @@ class Table:
             return column.astype(float)
         if column.dtype.kind == "b":
             raise cells.BadCell(str(column.iloc[0]), "a number")
-        return pd.Series(cells.numbers(column, self._mark, self._suffix(index)), column.index)
+        return pd.Series(cells.numbers(column, self.mark, self._suffix(index)), column.index)
 
     def _without_remarks(self, chunk: pd.DataFrame) -> pd.DataFrame:
         """Drops comments, totals and the header where it is repeated."""
@@ -141,8 +148,14 @@ class Table:
         suspects = first[~first.str[:1].str.isdigit().fillna(True).astype(bool)]
         if not self.holds(0):  # "#1" and "total" may be labels, if a time stands beside them
             suspects = suspects[chunk.loc[suspects.index, 1:].isna().all(axis=1)]
-        remarks = suspects.str.fullmatch(_REMARK) | (suspects == self.columns[0].name)
-        return chunk.drop(suspects.index[remarks])
+        names = [column.name for column in self.columns]
+        # With a value beside it, the first column's name is a slip in a row, and no header.
+        headers = [
+            index
+            for index in suspects.index[suspects == names[0]]
+            if not any(cells.kind(str(cell)) and cell not in names for cell in chunk.loc[index])
+        ]
+        return chunk.drop([*suspects.index[suspects.str.fullmatch(_REMARK)], *headers])
 
     def _suffix(self, column: int) -> str:
         return cells.split_unit(next(filter(None, self.written(column)), ""))[1]

@@ -9,13 +9,13 @@ from uuid import UUID, uuid4
 import numpy as np
 import pandas as pd
 
-from poral.readers import read, read_markers
+from poral.readers import read, read_alone
+from poral.readers.request import Request
 from poral.reference.units import TICK_S, Flag
-from poral.result import Result
+from poral.result import MIN_VALID_SHARE, Result
 from poral.study.design import Design, name_periods
-from poral.study.exclusions import Exclusions
 from poral.study.folder import MARKER_TABLES, save_result
-from poral.study.spans import MIN_VALID_SHARE
+from poral.study.rows import Rows
 
 Analysis = Callable[..., Result]  # called as analysis(recording, exclude=[(start_s, stop_s), ...])
 
@@ -30,7 +30,8 @@ class Job:
     source: Path
     folder: Path
     design: Design
-    exclusions: Exclusions | None
+    events: Rows | None
+    exclusions: Rows | None
     analysis: Analysis
     read_options: Mapping[str, Any]
     # Dask answers a task that it has seen before from memory, and so would write nothing.
@@ -38,10 +39,13 @@ class Job:
 
     def __call__(self, on_stage: Callable[[str], object] = str) -> Outcome:
         on_stage("reading")
-        recording = read(self.source, **self.read_options)
-        markers, problem = recording.markers, ""
-        if self.design.events is not None:
-            markers = read_markers(self.design.events, recording)
+        if self.events is None:
+            recording = read(self.source, **self.read_options)
+            markers = recording.markers
+        else:
+            recording = read_alone([self.source], Request(**self.read_options))
+            markers = self.events.markers(recording)
+        problem = ""
         if self.design.period_names:
             try:
                 markers = name_periods(markers, self.design.period_names)
@@ -55,7 +59,7 @@ class Job:
             "start_unix_s": recording.start_unix_s,
             "excluded_s": exclude,
             "problem": problem,
-            "notes": _notes(result),
+            "notes": _notes(result, exclude),
         }
         del recording  # at 2,000 Hz it is 500 times the size of the result
         on_stage("writing")
@@ -67,7 +71,7 @@ class Job:
         return Outcome(summary, tables)
 
 
-def _notes(result: Result) -> str:
+def _notes(result: Result, exclude: list[tuple[float, float]]) -> str:
     notes = []
     if result.valid.mean() < MIN_VALID_SHARE:
         cause = max(Flag, key=lambda flag: np.count_nonzero(result.flags & flag.value))
@@ -80,4 +84,6 @@ def _notes(result: Result) -> str:
     outside = sum(m.onset_s + m.duration_s < 0 or m.onset_s > end_s for m in result.markers)
     if outside:
         notes.append(f"{outside} of {len(result.markers)} markers lie outside the recording.")
+    if idle := sum(stop_s <= 0 or start_s >= end_s for start_s, stop_s in exclude):
+        notes.append(f"{idle} of {len(exclude)} stretches to exclude lie outside the recording.")
     return " ".join(notes)

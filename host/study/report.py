@@ -11,7 +11,9 @@ from poral.files import open_atomically
 from poral.reference import VERSION
 
 
-def write_index(path: Path, recordings: pd.DataFrame, figures: Sequence[Path]) -> None:
+def write_index(
+    path: Path, recordings: pd.DataFrame, figures: Sequence[Path], notes: Sequence[str]
+) -> None:
     quality = (recordings["valid_share"] * recordings["r_squared"]).fillna(0)
     order = quality.where(recordings["problem"] == "", -1).sort_values(kind="stable").index
     rows = recordings.loc[order].astype(object)
@@ -20,8 +22,13 @@ def write_index(path: Path, recordings: pd.DataFrame, figures: Sequence[Path]) -
     environment.filters["number"] = lambda value, spec: "" if pd.isna(value) else f"{value:{spec}}"
     template = environment.from_string(Path(__file__).with_name("index.html.j2").read_text("utf-8"))
     rows["non_responder"] = recordings["non_responder"].fillna(False)
+    rows["own_shape"] = recordings["own_shape"].fillna(True)
     page = template.generate(
-        folder=path.parent, rows=rows.to_dict("records"), figures=figures, version=VERSION
+        folder=path.parent,
+        rows=rows.to_dict("records"),
+        figures=figures,
+        notes=notes,
+        version=VERSION,
     )
     with open_atomically(path) as file:  # piece by piece, so that only one figure is in memory
         file.writelines(piece.encode(errors="replace") for piece in page)
