@@ -103,9 +103,11 @@ def _require_times(table: Table, roles: Roles, lasting: Bools) -> None:
             f"event {lost.argmax() + 1} has no start: fill it in, or write n/a to leave it out"
         )
     if length is not None and lasting.any():
-        # Stimuli may stand among periods, but under labels of their own, and seldom just one.
+        # Stimuli may stand among periods, but under labels of their own. One blank end
+        # is more likely a period that was never closed.
         open_ended = forgotten(length) & ~table.texts(roles.onset).map(cells.is_missing)
-        doubtful = open_ended & (labels.isin(labels[lasting]) | (open_ended.sum() == 1))
+        unclosed = roles.duration is None and open_ended.sum() == 1
+        doubtful = open_ended & (labels.isin(labels[lasting]) | unclosed)
         if doubtful.any():
             raise ValueError(
                 f"event {doubtful.argmax() + 1} has no end, though others have: "

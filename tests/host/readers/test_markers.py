@@ -129,6 +129,11 @@ def test_unclear_events_are_refused_with_the_cause(save, text, recording, messag
         read_markers(save(text), recording)
 
 
+def test_a_stimulus_among_periods_may_leave_its_duration_blank(save):
+    markers = read_markers(save("onset_s,duration_s,label\n10,,tone\n30,60,task\n"), HOUR)
+    assert markers == ((10, 0, "tone"), (30, 60, "task"))
+
+
 @pytest.mark.parametrize("name", ["night.events.csv", "night_events.csv", "Night_Events.TSV"])
 def test_the_events_beside_a_recording_join_its_own(write, save, name):
     save("onset_s,label\n1,door\n", name)
