@@ -15,7 +15,7 @@ _WORTH_ADDING = 4.0  # standard scores of an amplitude
 _WORTH_KEEPING = 5.0
 _MISFIT_US = 0.01  # no real skin follows the model more closely, so no burst is added to do so
 _WHITE = 0.25  # the most that neighbours in a white residual correlate by chance
-_ROUNDS = 6
+_ROUNDS = 4
 _STEPS = 4
 _TOLERANCE = 0.5  # nats
 
