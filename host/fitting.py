@@ -106,9 +106,8 @@ def learn(
 def _by_likelihood(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:
     own, excerpts = learn(sources, model, contact_floor_us, THOROUGH)
     shape, fitted = own.shape if own else population_shape(model), own is not None
-    return Person(
-        shape, fitted, r_squared(gather(excerpts, shape, fitted, contact_floor_us), shape)
-    )
+    evidence = gather(excerpts, shape, fitted, contact_floor_us)
+    return Person(shape, fitted, r_squared(evidence, shape), own.exactness if own else 0)
 
 
 def _as_published(sources: list[Source], model: str | None, contact_floor_us: float) -> Person:

@@ -1,14 +1,14 @@
 """A person's response shape, and the small file that carries it from laptop to wrist."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from poral.files import StrPath, write_atomically
 from poral.reference.model import MODELS, Model, shape_from
 from poral.reference.settings import Settings
-from poral.reference.units import Floats
+from poral.reference.units import Floats, require_within
 
 FORMAT = "poral-person"
 FORMAT_VERSION = 1
@@ -21,6 +21,10 @@ class Person:
     shape: Model
     fitted: bool = True  # False if there were too few responses, so this is the population's shape
     r_squared: float = 0.0  # with the slow noises off
+    exactness: float = 0.75  # 1 if the shape left only white noise, and 0 if much more
+
+    def __post_init__(self) -> None:
+        require_within("exactness", self.exactness, 0, 1)
 
     @property
     def model(self) -> str:
@@ -39,6 +43,7 @@ class Person:
             "shape": asdict(self.shape),
             "fitted": self.fitted,
             "r_squared": self.r_squared,
+            "exactness": self.exactness,
         }
         write_atomically(path, json.dumps(content, indent=2) + "\n")
 
@@ -55,7 +60,8 @@ class Person:
             if not isinstance(content["fitted"], bool):
                 raise ValueError('"fitted" must be true or false')
             shape = shape_from(content["model"], content["shape"])
-            return Person(shape, content["fitted"], float(content["r_squared"]))
+            exactness = content.get("exactness", Person.exactness)
+            return Person(shape, content["fitted"], float(content["r_squared"]), exactness)
         except KeyError as error:
             raise ValueError(f"{path} is not a file from `poral fit`: it lacks {error}") from None
         except (TypeError, ValueError, OverflowError, RecursionError) as error:
@@ -85,12 +91,14 @@ def settings_for(
     min_amplitude_us: float,
     contact_floor_us: float,
 ) -> Settings:
-    shape = population_shape(model)
-    if params is not None:
-        if not isinstance(params, Person):
-            raise ValueError("params must come from poral.fit or poral.Person.load")
-        if model not in (None, params.model):
-            raise ValueError(f"the parameters are for the {params.model} model, not {model}")
-        shape = params.shape
-    personal = params is not None and params.fitted
-    return Settings(profile, shape, rate_hz, min_amplitude_us, contact_floor_us, personal=personal)
+    usual = population_shape(model)
+    if params is None:
+        return Settings(profile, usual, rate_hz, min_amplitude_us, contact_floor_us)
+    if not isinstance(params, Person):
+        raise ValueError("params must come from poral.fit or poral.Person.load")
+    if model not in (None, params.model):
+        raise ValueError(f"the parameters are for the {params.model} model, not {model}")
+    settings = Settings(profile, params.shape, rate_hz, min_amplitude_us, contact_floor_us)
+    # A device goes on to meet conditions that the fit never saw.
+    exactness = params.exactness if params.fitted and profile == "offline" else 0
+    return replace(settings, personal=params.fitted, exactness=exactness)

@@ -91,6 +91,14 @@ def test_a_shape_is_exact_until_the_responses_differ_by_more_than_the_noise():
     assert poral.analyze(mixed, 4).settings["exactness"] < 0.1
 
 
+def test_a_persons_file_finds_as_much_offline_as_fitting_afresh():
+    eda_us = recording(SLOW, 5).eda_us + 0.03 * np.random.default_rng(0).standard_normal(1200)
+    person, afresh = poral.fit(eda_us, 4), poral.analyze(eda_us, 4)
+    kept = poral.analyze(eda_us, 4, params=person)
+    assert kept.settings["exactness"] == person.exactness > 0.9
+    assert kept.events.size == pytest.approx(afresh.events.size, abs=2)
+
+
 def test_short_recordings_of_one_person_add_up():
     parts = [recording(SLOW, seed, 40, rate_hz) for seed, rate_hz in enumerate([4, 8] * 4)]
     assert poral.fit(parts).tau_rise_s == pytest.approx(2, rel=0.2)
@@ -127,7 +135,7 @@ def test_every_shape_that_it_can_return_is_safe_in_fixed_point(data, space, prof
 
 @pytest.mark.parametrize("shape", [SLOW, poral.ThirdOrder(1.2)])
 def test_a_person_survives_a_file_and_a_pickle(tmp_path, shape):
-    person = poral.Person(shape, True, 0.5)
+    person = poral.Person(shape, True, 0.5, 0.2)
     person.save(tmp_path / "p.json")
     assert poral.Person.load(tmp_path / "p.json") == pickle.loads(pickle.dumps(person)) == person
 
@@ -150,6 +158,7 @@ def test_format_version_1_opens(tmp_path, encoding):
         (VERSION_1.replace("1.5", "NaN"), "tau_rise_s"),
         (VERSION_1.replace("1.5", '"1.5"'), "tau_rise_s must be a number"),
         (VERSION_1.replace('"valve"', '"other"'), "no model"),
+        (VERSION_1.replace("0.9,", '0.9, "exactness": 7,'), "exactness must be from 0 to 1"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused_by_name(tmp_path, text, cause):
