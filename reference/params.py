@@ -84,6 +84,7 @@ class Params:
     cut_q26: int = _member("noise SDs that a burst must exceed")
     calm_cut_q26: int = _member("the same when there has been none for a while")
     shown_q26: int = _member("share of its amplitude by which the signal must rise")
+    leak_shift: int = _member("1 / 2^this of a jump up may have leaked into the drive", (0, 8))
     echo_q26: int = _member("share of recent bursts that a new one must exceed")
     echo_kept_q26: int = _member("what is left of them after a tick", (0, 1 << COEFFICIENT))
     phasic_q26: tuple[int, ...] = _member("what a unit burst adds to the phasic modes", None)
@@ -170,6 +171,7 @@ def quantise(settings: Settings) -> Params:
         cut_q26=to_fixed(tuning.cut, COEFFICIENT),
         calm_cut_q26=to_fixed(tuning.calm_cut, COEFFICIENT),
         shown_q26=to_fixed(min(SHOWN, early_rise / 2), COEFFICIENT),
+        leak_shift=6 if tick_samples == 1 else 3,  # a resampled jump straddles two ticks
         echo_q26=to_fixed(tuning.echo, COEFFICIENT),
         echo_kept_q26=to_fixed(tuning.echo_kept, COEFFICIENT),
         phasic_q26=_all_fixed(

@@ -28,6 +28,7 @@ GLIDE_US_Q20: Annotated[int, "after changes this small, it has glided to a halt"
 LARGEST_STEP_US_Q20: Annotated[int, "steeper than any response"] = to_fixed(4, US)
 JUMP_TICKS: Annotated[int, "how far back the rise of a spike is looked for"] = 3
 RISE_TICKS: Annotated[int, "and the rise of a response"] = 8
+JUMP_PART_SHIFT: Annotated[int, "a step of over 1 / 2^this of a jump is part of it"] = 3
 JUMP_US_Q20: Annotated[int, "the jump limit is at least this"] = to_fixed(1 / 256, US)
 SMALL_JUMP_US_Q20: Annotated[int, "a smaller jump spoils no tick"] = to_fixed(1 / 16, US)
 PLATEAU_TICKS: Annotated[int, "how long the level before a jump is remembered"] = 240
@@ -46,7 +47,6 @@ ALERT_TICKS: Annotated[int, "this long after a burst, the skin counts as calm"] 
 SHOW_TICKS: Annotated[int, "a burst must show in the signal within this long"] = 4
 SHOW_FALLS: Annotated[int, "steps by which an earlier response falls meanwhile"] = 3
 SHOW_NOISES: Annotated[int, "noise SDs by which it may fail to, unless the skin is calm"] = 3
-SHOW_JUMP_SHIFT: Annotated[int, "1 / 2^this of a jump up may have leaked into the drive"] = 3
 RELEARN_Q18: Annotated[int, "variance that frees the tonic's slope"] = to_fixed(16, VARIANCE)
 
 TONIC_SHIFT: Annotated[int, "the tonic curve takes 1 / 2^this of what it missed"] = 3

@@ -5,6 +5,7 @@ from poral.reference.integer.constants import (
     BROKEN,
     GLIDE_US_Q20,
     HIGH_US_Q20,
+    JUMP_PART_SHIFT,
     JUMP_TICKS,
     JUMP_US_Q20,
     LARGEST_STEP_US_Q20,
@@ -65,10 +66,11 @@ def _last_rise(state: State, k: int) -> int:
     return max(rise_us_q20, 0)
 
 
-def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
+def _flag_jump(state: State, k: int) -> None:
     """The signal has slowed too abruptly: blame the rise before tick k, the fall at it, or both."""
     step_us_q20 = step_into(state, k)
-    believed_us_q20 = (limit_us_q20 >> 2) + max(step_us_q20, 0)
+    # Steps that are small beside the jump belong to a response that it interrupts.
+    believed_us_q20 = step_into(state, k - 1) - step_us_q20 >> JUMP_PART_SHIFT
     j = k - 1
     while j > max(k - 1 - JUMP_TICKS, 0) and not state.flags[j] & BROKEN:
         if step_into(state, j) <= believed_us_q20:
@@ -77,7 +79,7 @@ def _flag_jump(state: State, k: int, limit_us_q20: int) -> None:
         counted_us_q20 = step_into(state, j) >> ACTIVITY_SHIFT
         state.activity_us_q20 = max(state.activity_us_q20 - counted_us_q20, 0)
         j -= 1
-    if j == k - 1 or step_us_q20 < -(limit_us_q20 >> 1):
+    if j == k - 1 or step_us_q20 < -believed_us_q20:
         state.flags[k] |= _JUMP
 
 
@@ -118,7 +120,7 @@ def admit(state: State, params: Params, eda_us_q20: int, flags: int, bend_us_q20
     elif abs(step_us_q20) > LARGEST_STEP_US_Q20:
         state.flags[k] = _JUMP
     elif step_us_q20 < least_us_q20 - scale(_last_rise(state, k), params.jump_rise_q26):
-        _flag_jump(state, k, limit_us_q20)
+        _flag_jump(state, k)
     else:
         if bend_us_q20 == NO_BEND or prior & BROKEN:
             bend_us_q20 = abs(step_us_q20 - before_us_q20)

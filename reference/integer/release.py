@@ -11,7 +11,6 @@ from poral.reference.integer.constants import (
     PLATEAU_TICKS,
     RELEARN_Q18,
     SHOW_FALLS,
-    SHOW_JUMP_SHIFT,
     SHOW_NOISES,
     SHOW_TICKS,
     SMALL_JUMP_US_Q20,
@@ -75,7 +74,7 @@ def _shows(state: State, params: Params, k: int, area_us_q20: int, allowed_us_q2
     for j in range(k + 1, min(k + SHOW_TICKS, state.ticks) + 1):
         step_us_q20 = step_into(state, j)
         if state.flags[j] & BROKEN:
-            lack_us_q20 += max(step_us_q20, 0) >> SHOW_JUMP_SHIFT
+            lack_us_q20 += max(step_us_q20, 0) >> params.leak_shift
         else:
             lack_us_q20 -= step_us_q20
     if lack_us_q20 > 0:
@@ -140,7 +139,6 @@ def release(state: State, params: Params, zeros: Pattern, k: int) -> Output:
         area_us_q20 >= threshold_us_q20
         and not state.flags[k]
         and state.alert_ticks < ALERT_TICKS - BURST_GAP_TICKS
-        and c <= state.ticks
         and not state.flags[c] & UNLINKED
         and _shows(state, params, k, area_us_q20, allowed_us_q20)
     ):

@@ -166,3 +166,11 @@ def test_a_low_start_up_ramp_is_not_taken_for_the_adcs_steps(profile):
 def test_a_fall_that_levels_off_gives_no_burst(profile, fall_us, length_s):
     eda_us = 5 - fall_us * np.clip((np.arange(480) / 4 - 30) / length_s, 0, 1)
     assert poral.analyze(eda_us, 4, profile=profile).events.size == 0
+
+
+def test_a_response_that_a_slip_interrupts_keeps_its_burst(profile):
+    for onset_s in np.arange(48.8, 49.15, 0.1):
+        eda_us = skin([20, onset_s])
+        eda_us[200:220] *= 0.5
+        times_s = poral.analyze(eda_us, 4, profile=profile).events["time_s"]
+        assert times_s[times_s < 50] == pytest.approx([20, onset_s], abs=0.5)

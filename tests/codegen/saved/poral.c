@@ -28,6 +28,7 @@
 #define LARGEST_STEP_US_Q20 INT32_C(4194304) /* 4: steeper than any response */
 #define JUMP_TICKS 3 /* how far back the rise of a spike is looked for */
 #define RISE_TICKS 8 /* and the rise of a response */
+#define JUMP_PART_SHIFT 3 /* a step of over 1 / 2^this of a jump is part of it */
 #define JUMP_US_Q20 INT32_C(4096) /* 0.00391: the jump limit is at least this */
 #define SMALL_JUMP_US_Q20 INT32_C(65536) /* 0.0625: a smaller jump spoils no tick */
 #define PLATEAU_TICKS 240 /* how long the level before a jump is remembered */
@@ -44,7 +45,6 @@
 #define SHOW_TICKS 4 /* a burst must show in the signal within this long */
 #define SHOW_FALLS 3 /* steps by which an earlier response falls meanwhile */
 #define SHOW_NOISES 3 /* noise SDs by which it may fail to, unless the skin is calm */
-#define SHOW_JUMP_SHIFT 3 /* 1 / 2^this of a jump up may have leaked into the drive */
 #define RELEARN_Q18 INT32_C(4194304) /* 16: variance that frees the tonic's slope */
 #define TONIC_SHIFT 3 /* the tonic curve takes 1 / 2^this of what it missed */
 #define TONIC_SLOPE_SHIFT 9 /* and its slope takes 1 / 2^this */
@@ -78,6 +78,7 @@ const poral_params poral_default_params = {
     /* cut_q26 */ 175825224, /* 2.62 */
     /* calm_cut_q26 */ 402653184, /* 6 */
     /* shown_q26 */ 13421773, /* 0.2 */
+    /* leak_shift */ 6,
     /* echo_q26 */ 20065550, /* 0.299 */
     /* echo_kept_q26 */ 59592671, /* 0.888 */
     /* phasic_q26 */ {-115809238, 137143314},
@@ -263,10 +264,11 @@ static int32_t last_rise(const poral_state *state, int k)
 }
 
 /* The signal has slowed too abruptly: blame the rise before tick k, the fall at it, or both. */
-static void flag_jump(poral_state *state, int k, int32_t limit_us_q20)
+static void flag_jump(poral_state *state, int k)
 {
     const int32_t step_us_q20 = step_into(state, k);
-    const int32_t believed_us_q20 = (limit_us_q20 >> 2) + greater(step_us_q20, 0);
+    /* Steps that are small beside the jump belong to a response that it interrupts. */
+    const int32_t believed_us_q20 = (step_into(state, k - 1) - step_us_q20) >> JUMP_PART_SHIFT;
     int j = k - 1;
 
     while (j > 0 && j >= k - JUMP_TICKS && (state->flags[j] & BROKEN) == 0 &&
@@ -276,7 +278,7 @@ static void flag_jump(poral_state *state, int k, int32_t limit_us_q20)
             greater(subtract(state->activity_us_q20, step_into(state, j) >> ACTIVITY_SHIFT), 0);
         j--;
     }
-    if (j == k - 1 || step_us_q20 < -(limit_us_q20 >> 1)) {
+    if (j == k - 1 || step_us_q20 < -believed_us_q20) {
         state->flags[k] |= PORAL_JUMP;
     }
 }
@@ -337,7 +339,7 @@ static void admit(poral_state *state, const poral_params *params, int32_t eda_us
         state->flags[k] = PORAL_JUMP;
     } else if (step_us_q20 < least_us_q20 &&
                step_us_q20 < subtract(least_us_q20, scale(last_rise(state, k), params->jump_rise_q26))) {
-        flag_jump(state, k, limit_us_q20);
+        flag_jump(state, k);
     } else {
         track(state, params, step_us_q20,
               bend_us_q20 == NO_BEND || (prior & BROKEN) != 0
@@ -519,7 +521,8 @@ static int32_t blur_or_zero(const poral_state *state, int k)
     return k <= state->ticks ? blur(state, k) : 0;
 }
 
-/* If the blurred drive peaks at c: the drive from the valley before to the one after. */
+/* If the blurred drive peaks at c, which is then in the window: the drive from the valley before
+ * to the one after. */
 static int32_t peak_area(poral_state *state, int c)
 {
     int32_t here = c <= state->ticks ? blur(state, c) : 0;
@@ -572,7 +575,7 @@ static bool shows(poral_state *state, const poral_params *params, int k, int32_t
 
         lack_us_q20 = (state->flags[j] & BROKEN) == 0
             ? subtract(lack_us_q20, step_us_q20)
-            : add(lack_us_q20, greater(step_us_q20, 0) >> SHOW_JUMP_SHIFT);
+            : add(lack_us_q20, greater(step_us_q20, 0) >> params->leak_shift);
     }
     if (lack_us_q20 > 0) {
         state->filter.mode_mode_q18[5] = greater(state->filter.mode_mode_q18[5], RELEARN_Q18);
@@ -666,8 +669,8 @@ static void release(poral_state *state, const poral_params *params, int k, poral
     if ((state->flags[k] & UNLINKED) != 0) {
         state->rising = 0; /* a burst must have its whole rise after a break */
     } else if (area_us_q20 > 0 && area_us_q20 >= out->threshold_us_q20 && state->flags[k] == 0 &&
-               alert_ticks < ALERT_TICKS - BURST_GAP_TICKS && c <= state->ticks &&
-               (state->flags[c] & UNLINKED) == 0 && shows(state, params, k, area_us_q20, allowed_us_q20)) {
+               alert_ticks < ALERT_TICKS - BURST_GAP_TICKS && (state->flags[c] & UNLINKED) == 0 &&
+               shows(state, params, k, area_us_q20, allowed_us_q20)) {
         out->burst_us_q20 = area_us_q20;
         if ((state->flags[k - 1] | state->flags[c]) == 0) { /* its time stays out of flagged ticks */
             out->burst_offset_q6 = offset_q6(state, c);
@@ -1081,11 +1084,12 @@ static bool values_in_range(const uint8_t *bytes)
         values_within(bytes, 39, 1, 0, 2147483647) && /* cut_q26 */
         values_within(bytes, 40, 1, 0, 2147483647) && /* calm_cut_q26 */
         values_within(bytes, 41, 1, 0, 2147483647) && /* shown_q26 */
-        values_within(bytes, 42, 1, 0, 2147483647) && /* echo_q26 */
-        values_within(bytes, 43, 1, 0, 67108864) && /* echo_kept_q26 */
-        values_within(bytes, 55, 1, 0, 1) && /* sensor.rising */
-        values_within(bytes, 56, 1, 0, 1) && /* sensor.packed */
-        values_within(bytes, 57, 1, 1, 64); /* sensor.readings */
+        values_within(bytes, 42, 1, 0, 8) && /* leak_shift */
+        values_within(bytes, 43, 1, 0, 2147483647) && /* echo_q26 */
+        values_within(bytes, 44, 1, 0, 67108864) && /* echo_kept_q26 */
+        values_within(bytes, 56, 1, 0, 1) && /* sensor.rising */
+        values_within(bytes, 57, 1, 0, 1) && /* sensor.packed */
+        values_within(bytes, 58, 1, 1, 64); /* sensor.readings */
 }
 
 poral_load_status poral_load_params(poral_params *params, const uint8_t *bytes, size_t length)
@@ -1099,7 +1103,7 @@ poral_load_status poral_load_params(poral_params *params, const uint8_t *bytes, 
     if (word_at(bytes, TARGET_WORD) != PORAL_TARGET_ID) {
         return PORAL_LOAD_OTHER_TARGET;
     }
-    if (word_at(bytes, LAYOUT_WORD) != UINT32_C(0x8FB25C1E)) {
+    if (word_at(bytes, LAYOUT_WORD) != UINT32_C(0x4B39F11B)) {
         return PORAL_LOAD_OTHER_LAYOUT;
     }
     if (length != PORAL_PARAMS_BYTES) {
@@ -1147,22 +1151,23 @@ poral_load_status poral_load_params(poral_params *params, const uint8_t *bytes, 
     params->cut_q26 = value_at(bytes, 39);
     params->calm_cut_q26 = value_at(bytes, 40);
     params->shown_q26 = value_at(bytes, 41);
-    params->echo_q26 = value_at(bytes, 42);
-    params->echo_kept_q26 = value_at(bytes, 43);
+    params->leak_shift = value_at(bytes, 42);
+    params->echo_q26 = value_at(bytes, 43);
+    params->echo_kept_q26 = value_at(bytes, 44);
     for (size_t i = 0; i < 2; i++) {
-        params->phasic_q26[i] = value_at(bytes, 44 + i);
+        params->phasic_q26[i] = value_at(bytes, 45 + i);
     }
-    params->sensor.a = value_at(bytes, 46);
-    params->sensor.b = value_at(bytes, 47);
-    params->sensor.d = value_at(bytes, 48);
+    params->sensor.a = value_at(bytes, 47);
+    params->sensor.b = value_at(bytes, 48);
+    params->sensor.d = value_at(bytes, 49);
     for (size_t i = 0; i < 4; i++) {
-        params->sensor.e[i] = value_at(bytes, 49 + i);
+        params->sensor.e[i] = value_at(bytes, 50 + i);
     }
-    params->sensor.low = value_at(bytes, 53);
-    params->sensor.high = value_at(bytes, 54);
-    params->sensor.rising = value_at(bytes, 55);
-    params->sensor.packed = value_at(bytes, 56);
-    params->sensor.readings = value_at(bytes, 57);
+    params->sensor.low = value_at(bytes, 54);
+    params->sensor.high = value_at(bytes, 55);
+    params->sensor.rising = value_at(bytes, 56);
+    params->sensor.packed = value_at(bytes, 57);
+    params->sensor.readings = value_at(bytes, 58);
     return PORAL_LOAD_OK;
 }
 

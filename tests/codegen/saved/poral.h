@@ -100,6 +100,7 @@ typedef struct {
     int32_t cut_q26; /* noise SDs that a burst must exceed */
     int32_t calm_cut_q26; /* the same when there has been none for a while */
     int32_t shown_q26; /* share of its amplitude by which the signal must rise */
+    int32_t leak_shift; /* 1 / 2^this of a jump up may have leaked into the drive */
     int32_t echo_q26; /* share of recent bursts that a new one must exceed */
     int32_t echo_kept_q26; /* what is left of them after a tick */
     int32_t phasic_q26[2]; /* what a unit burst adds to the phasic modes */
@@ -208,9 +209,9 @@ void poral_period_take(poral_period *period, uint8_t record[PORAL_PERIOD_BYTES])
 
 /* ---- Parameters from bytes: another person, rate or sensor without reflashing ---- */
 
-#define PORAL_PARAMS_BYTES 252u
+#define PORAL_PARAMS_BYTES 256u
 #define PORAL_TARGET_ID UINT32_C(0x4C849989) /* this profile and model */
-#define PORAL_DEFAULT_PARAMS_ID UINT32_C(0x2DDB0E46) /* the defaults' CRC, when packed */
+#define PORAL_DEFAULT_PARAMS_ID UINT32_C(0x5AEB5F50) /* the defaults' CRC, when packed */
 
 typedef enum {
     PORAL_LOAD_OK, /* loaded */
