@@ -84,7 +84,7 @@ class Params:
     cut_q26: int = _member("noise SDs that a burst must exceed")
     calm_cut_q26: int = _member("the same when there has been none for a while")
     shown_q26: int = _member("share of its amplitude by which the signal must rise")
-    leak_shift: int = _member("1 / 2^this of a jump up may have leaked into the drive", (0, 8))
+    leak_shift: int = _member("1 / 2^this of a jump up may have leaked into the drive", (0, 7))
     echo_q26: int = _member("share of recent bursts that a new one must exceed")
     echo_kept_q26: int = _member("what is left of them after a tick", (0, 1 << COEFFICIENT))
     phasic_q26: tuple[int, ...] = _member("what a unit burst adds to the phasic modes", None)

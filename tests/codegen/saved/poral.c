@@ -575,7 +575,7 @@ static bool shows(poral_state *state, const poral_params *params, int k, int32_t
 
         lack_us_q20 = (state->flags[j] & BROKEN) == 0
             ? subtract(lack_us_q20, step_us_q20)
-            : add(lack_us_q20, greater(step_us_q20, 0) >> params->leak_shift);
+            : add(lack_us_q20, greater(step_us_q20, 0) >> (params->leak_shift & 7)); /* always defined */
     }
     if (lack_us_q20 > 0) {
         state->filter.mode_mode_q18[5] = greater(state->filter.mode_mode_q18[5], RELEARN_Q18);
@@ -1084,7 +1084,7 @@ static bool values_in_range(const uint8_t *bytes)
         values_within(bytes, 39, 1, 0, 2147483647) && /* cut_q26 */
         values_within(bytes, 40, 1, 0, 2147483647) && /* calm_cut_q26 */
         values_within(bytes, 41, 1, 0, 2147483647) && /* shown_q26 */
-        values_within(bytes, 42, 1, 0, 8) && /* leak_shift */
+        values_within(bytes, 42, 1, 0, 7) && /* leak_shift */
         values_within(bytes, 43, 1, 0, 2147483647) && /* echo_q26 */
         values_within(bytes, 44, 1, 0, 67108864) && /* echo_kept_q26 */
         values_within(bytes, 56, 1, 0, 1) && /* sensor.rising */
