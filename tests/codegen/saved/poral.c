@@ -238,7 +238,7 @@ static bool is_stuck(poral_state *state, const poral_params *params, int k)
     if (state->still_ticks < params->stuck_ticks || state->quantum_us_q20 < GLIDE_US_Q20) {
         return false;
     }
-    if ((RAIL_US_Q20 - state->eda_us_q20[k]) >> RAIL_SHIFT != 0 &&
+    if (subtract(RAIL_US_Q20, state->eda_us_q20[k]) >> RAIL_SHIFT != 0 &&
         (state->noise_us_q20 <= state->quantum_us_q20 ||
          (state->eda_us_q20[k] < HIGH_US_Q20 &&
           state->activity_us_q20 <= state->quantum_us_q20 + STUCK_ACTIVITY_US_Q20))) {
@@ -268,7 +268,7 @@ static void flag_jump(poral_state *state, int k)
 {
     const int32_t step_us_q20 = step_into(state, k);
     /* Steps that are small beside the jump belong to a response that it interrupts. */
-    const int32_t believed_us_q20 = (step_into(state, k - 1) - step_us_q20) >> JUMP_PART_SHIFT;
+    const int32_t believed_us_q20 = subtract(step_into(state, k - 1), step_us_q20) >> JUMP_PART_SHIFT;
     int j = k - 1;
 
     while (j > 0 && j >= k - JUMP_TICKS && (state->flags[j] & BROKEN) == 0 &&
