@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -88,16 +89,17 @@ def _require_times(table: Table, roles: Roles, lasting: Bools) -> None:
     """Refuses a blank that would lose an event, or turn a period into a stimulus."""
     if not lasting.size:
         return
+    texts = cache(table.texts)  # each call reads the file
 
     def forgotten(column: int) -> "pd.Series[bool]":
-        written = table.texts(column)
+        written = texts(column)
         return written.map(cells.is_missing) & ~written.str.fullmatch(_STATED_MISSING)
 
     length = roles.stop if roles.duration is None else roles.duration
-    labels = pd.Series([""] * lasting.size) if roles.label is None else table.texts(roles.label)
+    labels = pd.Series([""] * lasting.size) if roles.label is None else texts(roles.label)
     described = labels != ""
     if length is not None:
-        described |= ~table.texts(length).map(cells.is_missing)
+        described |= ~texts(length).map(cells.is_missing)
     if (lost := forgotten(roles.onset) & described).any():
         raise ValueError(
             f"event {lost.argmax() + 1} has no start: fill it in, or write n/a to leave it out"
@@ -105,7 +107,7 @@ def _require_times(table: Table, roles: Roles, lasting: Bools) -> None:
     if length is not None and lasting.any():
         # Stimuli may stand among periods, but under labels of their own. One blank end
         # is more likely a period that was never closed.
-        open_ended = forgotten(length) & ~table.texts(roles.onset).map(cells.is_missing)
+        open_ended = forgotten(length) & ~texts(roles.onset).map(cells.is_missing)
         unclosed = roles.duration is None and open_ended.sum() == 1
         doubtful = open_ended & (labels.isin(labels[lasting]) | unclosed)
         if doubtful.any():
