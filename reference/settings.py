@@ -37,7 +37,7 @@ class Settings:
     contact_floor_us: float = CONTACT_FLOOR_US
     sensor: Sensor = SENSORS["grove"]
     personal: bool = False  # the shape was fitted to this person, so it is trusted further
-    exactness: float = 0  # for `offline`: 1 where it leaves only white noise in this recording
+    exactness: float = 0  # for `offline`: 1 where the shape left only white noise in the fit
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:

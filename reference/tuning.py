@@ -25,7 +25,7 @@ class Tuning(NamedTuple):
 
 
 # Keyed by profile, model and shape: the population's usual one, the person's own, or one that
-# explains this very recording down to its white noise.
+# explained their recordings down to the white noise.
 # fmt: off
 TUNINGS = {
     ("tiny", "valve", "usual"): Tuning(0.0147, 0.0026, 0.0025, 1.18, -1.6, 0.453, 0.983, -0.166, 22.0, 0.283, 0.599, 0.524, 6.45, 10.0, 0.235, 0.903),
